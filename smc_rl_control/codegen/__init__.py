@@ -1,0 +1,1 @@
+"""A graph made runnable: one tick at a time, or many episodes at once."""

@@ -1,0 +1,1 @@
+"""The maths: pure functions on CasADi symbols, and the numbers they take."""

@@ -1,0 +1,1 @@
+"""Plants, scenarios and closed-loop rollouts."""

@@ -1,0 +1,145 @@
+"""Scenarios for an attitude axis on the fitted plant, and the episodes that they draw."""
+
+import math
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from smc_rl_control.control.model import MAX_DELAY, RateModel, SampledPlant, axis_index, sample, taps_for
+from smc_rl_control.control.tree import Array, Value
+from smc_rl_control.errors import InputError
+from smc_rl_control.files import Section
+from smc_rl_control.sim.draws import Block, ScaleSpan, Span, within
+
+MAX_DURATION = 3600.0
+MAX_PLANT_TAPS = 128
+
+Ticks = Annotated[int, Field(ge=-100, le=100)]
+
+
+class PlantSpread(Section):
+    """How the flown plant differs from the design's model."""
+
+    frequency_scale: ScaleSpan = (1.0, 1.0)
+    gain_scale: ScaleSpan = (1.0, 1.0)
+    delay_ticks: tuple[Ticks, ...] = Field((0,), min_length=1, description="added to the delay; one is drawn")
+    extra_delay: float = Field(0.0, ge=-MAX_DELAY, le=MAX_DELAY, description="s")
+
+    def delays(self, model: RateModel, period: float) -> Array:
+        """The delays that may be drawn, in s. None is negative."""
+        return np.maximum(model.delay + self.extra_delay + period * np.array(self.delay_ticks), 0.0)
+
+
+class Disturbance(Section):
+    """Added to the plant's input, in rad/s: a bias, a sine, and a bias that jumps."""
+
+    bias: Span = (0.0, 0.0)
+    amplitude: Span = (0.0, 0.0)
+    frequency: Span = Field((1.0, 1.0), description="rad/s")
+    phase: Span = Field((0.0, math.tau), description="rad")
+    jump: Span = Field((0.0, 0.0), description="added from a random moment on")
+
+
+class Noise(Section):
+    """Standard deviations of Gaussian sensor noise."""
+
+    rate: float = Field(0.0, ge=0, le=10, description="rad/s")
+    angle: float = Field(0.0, ge=0, le=1, description="rad")
+
+
+class Target(Section):
+    """A new target angle every interval, the first at the start."""
+
+    angle: Span = Field((0.0, 0.0), description="rad")
+    interval: float = Field(MAX_DURATION, ge=0.02, description="s")
+
+
+class Chirp(Section):
+    """A sine added to the rate setpoint, rising exponentially in frequency, for identification."""
+
+    amplitude: float = Field(gt=0, le=10, description="rad/s")
+    start_frequency: float = Field(gt=0, le=3000, description="rad/s")
+    end_frequency: float = Field(gt=0, le=3000, description="rad/s")
+
+    def signal(self, time: Array, axis: int) -> Array:
+        """Each axis starts a third of the way further into the sweep, so that no two share a frequency."""
+        progress = (np.arange(time.size) / time.size + axis / 3) % 1
+        frequency = self.start_frequency * (self.end_frequency / self.start_frequency) ** progress
+        return self.amplitude * np.sin(np.cumsum(frequency * np.diff(time, prepend=0.0)))
+
+
+class Stimulus(NamedTuple):
+    """What an episode brings at one tick, in rad and rad/s."""
+
+    target: Value = 0.0
+    excitation: Value = 0.0
+    disturbance: Value = 0.0
+    rate_noise: Value = 0.0
+    angle_noise: Value = 0.0
+
+
+class Episodes(NamedTuple):
+    plants: Array
+    """[episode, item] of a packed `SampledPlant`."""
+    stimuli: Array
+    """[episode, tick, item] of a packed `Stimulus`."""
+
+
+class AttitudeScenario(Section):
+    kind: Literal["attitude"] = "attitude"
+    duration: float = Field(6.0, ge=0.1, le=MAX_DURATION, description="s")
+    plant: PlantSpread = PlantSpread()
+    disturbance: Disturbance = Disturbance()
+    noise: Noise = Noise()
+    target: Target = Target()
+    chirp: Chirp | None = None
+    chatter_budget: float = Field(1.0, gt=0, description="what training may spend, rad/s²")
+    divergence: float = Field(0.5, gt=0, le=3, description="an episode whose error passes this has diverged, rad")
+
+    def ticks(self, period: float) -> int:
+        return round(self.duration / period)
+
+    def taps(self, model: RateModel, period: float) -> int:
+        """Commands under way in the plant; at least 4, so that most scenarios share one compiled graph."""
+        taps = taps_for(self.plant.delays(model, period).max(), period)
+        if taps > MAX_PLANT_TAPS:
+            raise InputError(f"the scenario's delay is {taps - 1} periods, and must be under {MAX_PLANT_TAPS}")
+        return max(4, taps)
+
+    def draw(self, model: RateModel, period: float, axis: str, block: Block) -> Episodes:
+        """The plants and signals of a block of episodes. Each axis has its own draws."""
+        index, count, ticks = axis_index(axis), block.size, self.ticks(period)
+        time = np.arange(ticks) * period
+        frequency, gain, delay, *shape = block.stream(index, 0).random((count, 9)).T
+        delays = self.plant.delays(model, period)
+        plants = sample(
+            model.natural_frequency * within(self.plant.frequency_scale, frequency),
+            model.damping,
+            model.gain * within(self.plant.gain_scale, gain),
+            delays[(delay * delays.size).astype(int)],
+            period,
+            self.taps(model, period),
+        )
+        leg = (time / self.target.interval + 1e-9).astype(int)
+        stimuli = np.empty((count, ticks, len(Stimulus._fields)))
+        stimuli[..., 0] = within(self.target.angle, block.stream(index, 1).random((count, leg[-1] + 1)))[:, leg]
+        stimuli[..., 1] = self.chirp.signal(time, index) if self.chirp else 0.0
+        stimuli[..., 2] = self._disturbance(time, np.array(shape)[..., None])
+        noise = block.stream(index, 2).standard_normal((count, 2, ticks))
+        noise[..., 0] = 0.0  # A controller starts from its first measurement, and an episode starts from rest.
+        stimuli[..., 3], stimuli[..., 4] = self.noise.rate * noise[:, 0], self.noise.angle * noise[:, 1]
+        return Episodes(pack_plants(plants), stimuli)
+
+    def _disturbance(self, time: Array, fractions: Array) -> Array:
+        bias, amplitude, frequency, phase, jump, moment = fractions
+        spans = self.disturbance
+        sine = np.sin(within(spans.frequency, frequency) * time + within(spans.phase, phase))
+        jumped = within(spans.jump, jump) * (time >= moment * self.duration)
+        return np.asarray(within(spans.bias, bias) + within(spans.amplitude, amplitude) * sine + jumped)
+
+
+def pack_plants(plants: SampledPlant) -> Array:
+    """A stack of plants as one packed row each."""
+    by_column = np.concatenate(plants, axis=-1).swapaxes(-1, -2)
+    return by_column.reshape(len(by_column), -1)
