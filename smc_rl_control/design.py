@@ -12,13 +12,13 @@ from smc_rl_control import files
 from smc_rl_control.codegen.controller import AxisController
 from smc_rl_control.control.attitude import AttitudeGains
 from smc_rl_control.control.axis import HANDOVER_TIME, AxisGains
-from smc_rl_control.control.estimator import Filter
+from smc_rl_control.control.estimator import EstimatorGains, Filter
 from smc_rl_control.control.laws import Law, find_law
-from smc_rl_control.control.model import AXES, Intervals, Model, PerAxis, RateModel, taps_for
+from smc_rl_control.control.model import AXES, Intervals, Model, PerAxis, RateModel, SampledPlant, taps_for
 from smc_rl_control.control.position import PositionDesign
 from smc_rl_control.control.predictor import predictor_gains
 from smc_rl_control.control.reference import ReferenceModel
-from smc_rl_control.control.surface import Surface
+from smc_rl_control.control.surface import Surface, SurfaceGains
 from smc_rl_control.errors import InputError, RefusalError
 from smc_rl_control.files import Section
 
@@ -44,6 +44,14 @@ class AxisDesign(Section):
     surface: Surface
     filter: Filter
     parameters: SerializeAsAny[Law]
+
+    def riccati_gains(
+        self, plant: SampledPlant, reference: ReferenceModel, period: float
+    ) -> tuple[EstimatorGains, SurfaceGains]:
+        try:
+            return self.filter.gains(plant, period), self.surface.gains(self.model, reference, period)
+        except ValueError as error:
+            raise InputError(f"a surface or filter of the design has no Riccati solution: {error}") from None
 
 
 class Certificate(Section):
@@ -115,20 +123,18 @@ class Design(Section):
     def gains(self, axis: str) -> AxisGains:
         """The numbers that the graph of one axis takes."""
         own, period = self.axes[axis], self.period
-        try:
-            return AxisGains(
-                law=own.parameters,
-                reference=self.reference.gains(period, own.limit * own.model.gain),
-                estimator=own.filter.gains(own.model.sampled(period, self.taps), period),
-                surface=own.surface.gains(own.model, self.reference, period),
-                predictor=predictor_gains(own.model, self.reference, period, self.taps),
-                plant_gain=own.model.gain,
-                limit=own.limit,
-                period=period,
-                handover_decay=math.exp(-period / HANDOVER_TIME),
-            )
-        except ValueError as error:
-            raise InputError(f"the {axis} surface or filter has no Riccati solution: {error}") from None
+        estimator, surface = own.riccati_gains(own.model.sampled(period, self.taps), self.reference, period)
+        return AxisGains(
+            law=own.parameters,
+            reference=self.reference.gains(period, own.limit * own.model.gain),
+            estimator=estimator,
+            surface=surface,
+            predictor=predictor_gains(own.model, self.reference, period, self.taps),
+            plant_gain=own.model.gain,
+            limit=own.limit,
+            period=period,
+            handover_decay=math.exp(-period / HANDOVER_TIME),
+        )
 
     def attitude_gains(self) -> AttitudeGains:
         return tuple(self.gains(axis) for axis in AXES)
