@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from smc_rl_control.control.model import MAX_DELAY, RateModel, SampledPlant, axis_index, sample, taps_for
+from smc_rl_control.control.model import RateModel, SampledPlant, axis_index, sample, taps_for
 from smc_rl_control.control.tree import Array, Value
 from smc_rl_control.errors import InputError
 from smc_rl_control.files import Section
@@ -22,13 +22,36 @@ class PlantSpread(Section):
     """How the flown plant differs from the design's model."""
 
     frequency_scale: ScaleSpan = (1.0, 1.0)
+    damping_scale: ScaleSpan = (1.0, 1.0)
     gain_scale: ScaleSpan = (1.0, 1.0)
     delay_ticks: tuple[Ticks, ...] = Field((0,), min_length=1, description="added to the delay; one is drawn")
-    extra_delay: float = Field(0.0, ge=-MAX_DELAY, le=MAX_DELAY, description="s")
+    extra_delay: Span = Field((0.0, 0.0), description="also added, s")
 
-    def delays(self, model: RateModel, period: float) -> Array:
-        """The delays that may be drawn, in s. None is negative."""
-        return np.maximum(model.delay + self.extra_delay + period * np.array(self.delay_ticks), 0.0)
+    def delay_span(self, model: RateModel, period: float) -> tuple[float, float]:
+        """The shortest and the longest delay, in s. A delay that would be negative is zero."""
+        shortest = model.delay + period * min(self.delay_ticks) + self.extra_delay[0]
+        longest = model.delay + period * max(self.delay_ticks) + self.extra_delay[1]
+        return max(shortest, 0.0), max(longest, 0.0)
+
+    def taps(self, model: RateModel, period: float) -> int:
+        """Commands under way in the plant; at least 4, so that most scenarios share one compiled graph."""
+        taps = taps_for(self.delay_span(model, period)[1], period)
+        if taps > MAX_PLANT_TAPS:
+            raise InputError(f"the scenario's delay is {taps - 1} periods, and must be under {MAX_PLANT_TAPS}")
+        return max(4, taps)
+
+    def plants(self, model: RateModel, period: float, fractions: Array) -> SampledPlant:
+        """The plants that five rows of uniform draws pick."""
+        frequency, damping, gain, ticks, extra = fractions
+        added = period * np.array(self.delay_ticks)[(ticks * len(self.delay_ticks)).astype(int)]
+        return sample(
+            model.natural_frequency * within(self.frequency_scale, frequency),
+            model.damping * within(self.damping_scale, damping),
+            model.gain * within(self.gain_scale, gain),
+            np.maximum(model.delay + added + within(self.extra_delay, extra), 0.0),
+            period,
+            self.taps(model, period),
+        )
 
 
 class Disturbance(Section):
@@ -49,10 +72,12 @@ class Noise(Section):
 
 
 class Target(Section):
-    """A new target angle every interval, the first at the start."""
+    """A new target angle every interval, the first at the start, and a sine on top."""
 
     angle: Span = Field((0.0, 0.0), description="rad")
     interval: float = Field(MAX_DURATION, ge=0.02, description="s")
+    sway: Span = Field((0.0, 0.0), description="the sine's amplitude, rad")
+    sway_frequency: Span = Field((1.0, 1.0), description="rad/s")
 
 
 class Chirp(Section):
@@ -101,31 +126,24 @@ class AttitudeScenario(Section):
         return round(self.duration / period)
 
     def taps(self, model: RateModel, period: float) -> int:
-        """Commands under way in the plant; at least 4, so that most scenarios share one compiled graph."""
-        taps = taps_for(self.plant.delays(model, period).max(), period)
-        if taps > MAX_PLANT_TAPS:
-            raise InputError(f"the scenario's delay is {taps - 1} periods, and must be under {MAX_PLANT_TAPS}")
-        return max(4, taps)
+        return self.plant.taps(model, period)
 
     def draw(self, model: RateModel, period: float, axis: str, block: Block) -> Episodes:
         """The plants and signals of a block of episodes. Each axis has its own draws."""
         index, count, ticks = axis_index(axis), block.size, self.ticks(period)
         time = np.arange(ticks) * period
-        frequency, gain, delay, *shape = block.stream(index, 0).random((count, 9)).T
-        delays = self.plant.delays(model, period)
-        plants = sample(
-            model.natural_frequency * within(self.plant.frequency_scale, frequency),
-            model.damping,
-            model.gain * within(self.plant.gain_scale, gain),
-            delays[(delay * delays.size).astype(int)],
-            period,
-            self.taps(model, period),
-        )
+        fractions = block.stream(index, 0).random((count, 13)).T
+        plants = self.plant.plants(model, period, fractions[:5])
         leg = (time / self.target.interval + 1e-9).astype(int)
         stimuli = np.empty((count, ticks, len(Stimulus._fields)))
         stimuli[..., 0] = within(self.target.angle, block.stream(index, 1).random((count, leg[-1] + 1)))[:, leg]
+        if any(self.target.sway):
+            sway, frequency = fractions[11:, :, None]
+            stimuli[..., 0] += within(self.target.sway, sway) * np.sin(
+                within(self.target.sway_frequency, frequency) * time
+            )
         stimuli[..., 1] = self.chirp.signal(time, index) if self.chirp else 0.0
-        stimuli[..., 2] = self._disturbance(time, np.array(shape)[..., None])
+        stimuli[..., 2] = self._disturbance(time, fractions[5:11, :, None])
         noise = block.stream(index, 2).standard_normal((count, 2, ticks))
         noise[..., 0] = 0.0  # A controller starts from its first measurement, and an episode starts from rest.
         stimuli[..., 3], stimuli[..., 4] = self.noise.rate * noise[:, 0], self.noise.angle * noise[:, 1]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, GetPydanticSchema
 
 from smc_rl_control.control.model import RateModel
-from smc_rl_control.control.tree import Value
+from smc_rl_control.control.tree import Array, Value
 from smc_rl_control.files import Section
 
 _Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -63,6 +63,13 @@ class Law(Section):
     def with_gain(self, gain: float) -> Self:
         """The same law at another switching gain c, with its slope at σ = 0 kept."""
         return self.replace(gain=gain)
+
+    def without_network(self) -> tuple[Self, Array]:
+        """For the certificate: this law less its network, and rows R that bound the network's output by Σ|Rφ|.
+
+        φ is the reference's acceleration, rate and lead. The certificate covers a law if what remains is linear.
+        """
+        return self, np.zeros((0, 3))
 
     @abstractmethod
     def switch(self, signals: Signals, memory: Value) -> tuple[Value, Value]:
