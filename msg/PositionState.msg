@@ -1,6 +1,5 @@
 # The position loop at one measurement. Arrays are x, y, z in the world frame, z up.
 std_msgs/Header header
-bool scored                        # whether this tick counts in the flight's figures
 float64[3] reference_position      # m
 float64[3] reference_velocity      # m/s
 float64[3] reference_acceleration  # m/s^2

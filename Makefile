@@ -1,0 +1,45 @@
+# Paths are relative, so that the checkout may have spaces in its path.
+OWN_PIXI := .tools/pixi/bin/pixi
+PIXI := $(if $(shell command -v pixi),pixi,$(OWN_PIXI))
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(if $(shell command -v $(tool)),$(tool))))
+BUILT := install/.built
+
+.PHONY: setup demo test lint clean
+
+setup: $(BUILT)
+	@command -v pixi >/dev/null || { \
+	  for folder in "$$HOME/.local/bin" "$$HOME/bin" /usr/local/bin; do \
+	    case ":$$PATH:" in *":$$folder:"*) \
+	      ln -sf "$$PWD/$(OWN_PIXI)" "$$folder/pixi" 2>/dev/null && echo "Linked pixi into $$folder." && exit;; \
+	    esac; \
+	  done; \
+	  echo "To call pixi yourself: export PATH=\"$$PWD/$(dir $(OWN_PIXI)):\$$PATH\""; }
+
+demo: setup
+	$(PIXI) run python examples/demo.py
+
+test: lint
+	$(PIXI) run pytest
+
+lint: setup
+	$(PIXI) run ruff check .
+	$(PIXI) run ruff format --check .
+	$(PIXI) run mypy
+	$(PIXI) run lint-imports
+
+clean:
+	rm -rf build install log out
+
+$(BUILT): pixi.toml pyproject.toml package.xml CMakeLists.txt $(wildcard msg/* launch/*.py config/*) \
+		| $(filter $(OWN_PIXI),$(PIXI))
+	$(PIXI) install
+	$(PIXI) run colcon build --paths . --merge-install --cmake-args -DBUILD_TESTING=OFF -Wno-dev
+	@touch $@
+
+$(OWN_PIXI):
+ifdef CONDA
+	$(CONDA) create --yes --quiet --prefix "$$PWD/.tools/pixi" --override-channels --channel conda-forge "pixi>=0.60"
+else
+	curl -fsSL https://pixi.sh/install.sh | PIXI_HOME="$$PWD/.tools/pixi" PIXI_NO_PATH_UPDATE=1 sh
+	@test -x $@
+endif
