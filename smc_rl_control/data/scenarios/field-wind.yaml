@@ -1,0 +1,12 @@
+# The steps and noise of `field` on the whole vehicle, disturbed by wind alone: its drag on the rotors, which sit
+# above the centre of mass, tilts the vehicle.
+kind: attitude-flight
+vehicle: x500
+wind:
+  speed: [7, 9]
+  gusts: {speed: [3, 6], duration: 1.5, interval: 3}
+  turbulence: {wind_speed: 12, height: 5}
+attitude:
+  duration: 12
+  noise: {rate: 0.01, angle: 0.002}
+  target: {angle: [-0.3, 0.3], interval: 2}
