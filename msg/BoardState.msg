@@ -26,6 +26,7 @@ uint32 session            # changes at every boot and at the end of every engage
 uint64 design             # the first 16 hexadecimal digits of the digest
 uint32 tick               # periods since boot
 uint32 time               # of the measurement, on the board's clock, us
+uint32 round_trip         # from a measurement to the arrival of its answer, for the newest command, us
 float32[4] quaternion     # w, x, y, z; body to world
 float32[3] body_rates     # rad/s
 float32[3] position       # world, m; NaN if the board does not know it

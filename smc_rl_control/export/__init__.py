@@ -1,0 +1,1 @@
+"""A design as C99 in float, for a flight controller."""
