@@ -1,0 +1,1 @@
+"""The vehicle in Gazebo. Nothing here needs ROS."""
