@@ -1,0 +1,1 @@
+"""Identification, metrics, the certificate and reports."""
