@@ -1,0 +1,17 @@
+# Parameters that no launch argument sets, at their defaults. Copy this file and pass it as params_file:=...
+/**/smc_controller:
+  ros__parameters:
+    policy_timeout: 0.0     # s; 0 is half a period, or 5 s in lockstep
+/**/reference_model:
+  ros__parameters:
+    target_timeout: 0.5     # s; for targets that you publish yourself
+/**/builtin_vehicle:
+  ros__parameters:
+    command_timeout: 60.0   # s
+/**/gazebo_vehicle:
+  ros__parameters:
+    command_timeout: 60.0   # s
+/**/visualizer:
+  ros__parameters:
+    path_points: 1000
+    path_spacing: 0.05      # m
