@@ -1,6 +1,8 @@
 """The YAML files that users edit: finding, reading, checking and writing them."""
 
 import os
+import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +34,10 @@ class Section(BaseModel):
             return content
         folded = {str(key).lower(): value for key, value in content.items()}
         for key in folded:
+            if key.isdecimal():  # YAML reads {gain: 0,96} as two entries.
+                raise ValueError(f"stray number {key}: decimals take a point, not a comma")
+            if isinstance(folded[key], bool) and key in cls.model_fields and cls.model_fields[key].annotation is float:
+                raise ValueError(f"{key} must be a number, not {folded[key]}")
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
         return folded
@@ -42,10 +48,11 @@ class Section(BaseModel):
 
     def save(self, path: str | Path) -> None:
         """Write as YAML, whole or not at all."""
-        content = self.model_dump(mode="json", exclude_none=True)
-        write_text(
-            path, yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
-        )
+        write_text(path, self.to_yaml())
+
+    def to_yaml(self, keys: set[str] | None = None) -> str:
+        content = self.model_dump(mode="json", exclude_none=True, include=keys)
+        return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
 
 
 S = TypeVar("S", bound=Section)
@@ -120,7 +127,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
         yield path  # A device or a pipe must not be replaced.
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
         yield scratch
         scratch.replace(path)
@@ -134,6 +141,26 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
+def check_writable(path: Path, *inputs: str | Path) -> None:
+    """Fail now, and not after a long job, if the file cannot be written or is one of the job's inputs."""
+    if any(path.resolve() == Path(each).resolve() for each in inputs):
+        raise InputError(f"{path} is an input, and would be lost; name another file to write")
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
+        raise InputError(f"{path} cannot be written: it is a folder, or its folder is not writable")
+
+
+def set_section(path: Path, content: Section, key: str) -> None:
+    """Write one top-level section of `content` into the file that it came from, keeping the user's comments."""
+    old = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = re.sub(rf"(?ims)^{key}:.*?(?=^\S|\Z)", "", old).rstrip("\n") + "\n" + content.to_yaml({key})
+    try:
+        intact = validate(type(content), parse_yaml(text, key), key) == content
+    except InputError:  # The file is laid out in a way that takes no appended section, as JSON is.
+        intact = False
+    write_text(path, text if intact else content.to_yaml())
+
+
 class _Loader(yaml.CSafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """YAML would keep the last of two equal keys without a word."""
@@ -144,6 +171,16 @@ class _Loader(yaml.CSafeLoader):
                 raise yaml.MarkedYAMLError(problem=f"'{name}' is given twice", problem_mark=key.start_mark)
             seen.add(name)
         return super().construct_mapping(node, deep)
+
+    def construct_sequence(self, node: yaml.SequenceNode, deep: bool = False) -> list[Any]:
+        """[0,1] may be a range, or one number with a decimal comma."""
+        if len(node.value) == 2:
+            first, second = node.value
+            touching = second.start_mark.index == first.end_mark.index + 1
+            if touching and f"{first.value}{second.value}".lstrip("-").isdecimal():
+                problem = "decimals take a point, and a list's comma takes a space after it"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=first.start_mark)
+        return super().construct_sequence(node, deep)
 
 
 # Integers are decimal and dates stay text: YAML 1.1 would take 010 for 8 and 1:30 for 90.

@@ -14,6 +14,8 @@ AxisOption = Annotated[str, typer.Option(help="The axis whose figures are given:
 LawOverride = Annotated[
     str | None, typer.Option("--law", help="Use this classical law in the design's place, at the same gain c.")
 ]
+PeriodOption = Annotated[float, typer.Option(help="The control period, s.")]
+LimitOption = Annotated[float, typer.Option(help="The largest rate setpoint, rad/s.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 UncertifiedOption = Annotated[
     bool, typer.Option("--allow-uncertified", help="Accept a design with no valid certificate.")

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from smc_rl_control.cli.common import JsonOption, emit, note
+from smc_rl_control.cli.common import JsonOption, LimitOption, PeriodOption, emit, note
 
 
 def design(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file or a shipped name.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The design file to write.")] = Path("design.yaml"),
     law: Annotated[str, typer.Option(help="The switching law.")] = "neural",
-    period: Annotated[float, typer.Option(help="The control period, s.")] = 0.02,
-    limit: Annotated[float, typer.Option(help="The largest rate setpoint, rad/s.")] = 3.5,
+    period: PeriodOption = 0.02,
+    limit: LimitOption = 3.5,
     allow_untrusted: Annotated[
         bool, typer.Option("--allow-untrusted", help="Accept a model that is not trusted.")
     ] = False,
@@ -22,7 +22,9 @@ def design(
     """Design the surface, filter and reference model for a model."""
     from smc_rl_control.control.model import load_model
     from smc_rl_control.design import make_design
+    from smc_rl_control.files import check_writable
 
+    check_writable(output, model)
     made = make_design(load_model(model), law, period=period, limit=limit, allow_untrusted=allow_untrusted)
     made.save(output)
     for name, axis in made.axes:

@@ -14,7 +14,7 @@ from smc_rl_control.errors import InputError, RefusalError
 
 COMMANDS = (
     *("autotune", "identify", "design", "train", "certify"),
-    *("simulate", "compare", "fly", "analyze", "export", "reproduce", "campaign"),
+    *("simulate", "compare", "fly", "analyze", "export", "engage", "reproduce", "campaign"),
 )
 """Each is the function of that name in the module of that name."""
 

@@ -7,6 +7,7 @@ import os
 import platform
 import shutil
 import subprocess
+import threading
 from functools import cache
 
 from platformdirs import user_cache_path
@@ -24,6 +25,7 @@ FLAGS = (
     "-D__FAST_MATH__",
     *(("-mprefer-vector-width=512",) if platform.machine() == "x86_64" else ()),
 )
+_LOCKS: dict[str, threading.Lock] = {}
 
 
 @cache
@@ -39,9 +41,10 @@ def build(source: str, compiler: str) -> ctypes.CDLL:
     """Compile, or take the earlier build."""
     key = hashlib.sha256("\n".join([_target(compiler), *FLAGS, source]).encode()).hexdigest()[:32]
     library = user_cache_path("smc_rl_control") / f"{key}.so"
-    if not library.exists():
-        with replacing(library) as scratch:
-            _run(compiler, *FLAGS, "-x", "c", "-", "-o", str(scratch), "-lm", source=source)
+    with _LOCKS.setdefault(key, threading.Lock()):  # Axes that train side by side share one build.
+        if not library.exists():
+            with replacing(library) as scratch:
+                _run(compiler, *FLAGS, "-x", "c", "-", "-o", str(scratch), "-lm", source=source)
     return ctypes.CDLL(str(library))
 
 

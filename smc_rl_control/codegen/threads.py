@@ -18,6 +18,9 @@ def core_count() -> int:
 def map_in_order(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None) -> Iterator[Result]:
     """Results in the jobs' order, with only a few under way, so that memory does not grow with their number."""
     threads = threads or core_count()
+    if threads == 1:
+        yield from map(work, jobs)
+        return
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for job in jobs:

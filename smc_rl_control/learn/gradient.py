@@ -1,6 +1,6 @@
 """Training of a differentiable law by gradients through whole simulated episodes.
 
-Each update sees the scenario itself, and two harder ones around it, so that the law does not learn the scenario's
+Each update sees the scenario itself, and three harder ones around it, so that the law does not learn the scenario's
 shapes. Adam lowers the error; a Lagrange multiplier holds the scenario's chatter at its budget.
 """
 
@@ -21,12 +21,9 @@ from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Disturbance, 
 from smc_rl_control.sim.fitted import Totals, close_loop, loop_at_rest, plant_template
 from smc_rl_control.sim.rollout import AxisRollout
 
-UPDATES = 4000
-LEARNING_RATE = 0.015
+LEARNING_RATE = 0.025
 VALIDATE_EVERY = 50
 VALIDATION_EPISODES = 1024
-MAX_DURATION = 12.0
-"""Longer scenarios are cut to this for training, s."""
 
 
 class Lesson(NamedTuple):
@@ -36,8 +33,7 @@ class Lesson(NamedTuple):
 
 
 def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> list[Lesson]:
-    """The scenario; rougher plants and disturbances; and targets that never rest, as under a position loop."""
-    scenario = scenario.replace(duration=min(scenario.duration, MAX_DURATION))
+    """The scenario; rougher conditions; targets that never rest, as under a position loop; worse plants."""
     box = covering(model, period, scenario.plant, FIELD_SPREAD)
 
     def widen(span: tuple[float, float], factor: float) -> tuple[float, float]:
@@ -48,6 +44,11 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
         damping_scale=widen(box.damping_scale, 1.25),
         gain_scale=widen(box.gain_scale, 1.12),
         extra_delay=(box.extra_delay[0] - period / 2, box.extra_delay[1] + period / 2),
+    )
+    # Slow, strong and late plants, well past the box, keep the margins wide.
+    beyond = box.replace(
+        gain_scale=(1.0, widen(box.gain_scale, 1.25)[1]),
+        extra_delay=(box.extra_delay[1], box.extra_delay[1] + 0.4 * (model.delay + 2 * period)),
     )
     size = 1 / model.gain
     rough = Disturbance(
@@ -60,15 +61,14 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
             scenario.replace(plant=wider, disturbance=rough, target=Target(angle=(-0.6, 0.6), interval=2.7)), 8, 0.2
         ),
         Lesson(scenario.replace(plant=wider, disturbance=rough, target=swaying), 8, 0.2),
+        Lesson(scenario.replace(plant=beyond, disturbance=rough), 8, 0.1),
     ]
 
 
-def descend(
-    design: Design, scenario: AttitudeScenario, axis: str, seed: int, monitor: Monitor, updates: int = UPDATES
-) -> None:
+def descend(design: Design, scenario: AttitudeScenario, axis: str, seed: int, updates: int, monitor: Monitor) -> None:
     """Train one axis's law. The monitor gets the best weights so far, judged on episodes that the updates never see."""
     first = design.axes[axis]
-    judge = AxisRollout(design, scenario.replace(duration=min(scenario.duration, MAX_DURATION)), axis)
+    judge = AxisRollout(design, scenario, axis)
     held_out = judge.draw(training_block(seed, 0, VALIDATION_EPISODES))
     best, least = first, math.inf
     for done, parameters in enumerate(_adam(design, scenario, axis, seed, updates)):
@@ -101,7 +101,7 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
         gradient = np.zeros_like(parameters)
         for index, lesson in enumerate(lessons):
             episodes = lesson.scenario.draw(
-                model, period, axis, training_block(seed, update * 4 + index, lesson.episodes)
+                model, period, axis, training_block(seed, update * len(lessons) + index, lesson.episodes)
             )
             plants = np.pad(episodes.plants, [(0, 0), (0, plant_size - episodes.plants.shape[1])])
             if update == 1:

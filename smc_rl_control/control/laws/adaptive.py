@@ -17,8 +17,8 @@ from smc_rl_control.control.tree import Value
 class Adaptive(Law):
     memory_size: ClassVar[int] = 1
 
-    gain: float = tunable(0.3, 0.02, 3.0, "c, the gain after a reset, rad/s")
-    steepness: float = tunable(20.0, 1.0, 1000.0, "α, 1/rad")
+    gain: float = tunable(0.3, 0.02, 20.0, "c, the gain after a reset, rad/s")
+    steepness: float = tunable(20.0, 0.3, 1000.0, "α, 1/rad")
     inertia: float = tunable(1.8, 1e-4, 100.0, "β, s²")
     leak: float = tunable(0.1, 0.01, 50.0, "1/s")
     ceiling: float = tunable(0.15, 0.01, 3.0, "the most that adaptation adds to c, rad/s")

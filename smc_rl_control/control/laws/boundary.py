@@ -9,8 +9,8 @@ from smc_rl_control.control.tree import Value
 
 
 class Boundary(Law):
-    gain: float = tunable(0.3, 0.02, 3.0, "c, rad/s")
-    width: float = tunable(0.04, 0.001, 2.0, "δ, rad")
+    gain: float = tunable(0.3, 0.02, 20.0, "c, rad/s")
+    width: float = tunable(0.04, 0.001, 5.0, "δ, rad")
 
     @classmethod
     def initial(cls, model: RateModel, period: float) -> Self:
