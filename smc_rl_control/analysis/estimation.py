@@ -23,7 +23,9 @@ LOWER = np.array([np.log(2.0), np.log(0.05), np.log(0.005), 0.0])
 UPPER = np.array([np.log(500.0), np.log(8.0), np.log(99.0), 0.25])
 SCALE = np.array([1.0, 1.0, 1.0, 0.03])
 RESOLUTION = np.array([0.003, 0.003, 0.001, 0.0002])
-"""Standard errors that remain without any noise, from what happens between samples."""
+"""Standard errors that remain without any noise."""
+BETWEEN_SAMPLES = 0.3
+"""The share of the change from a smooth to a straight-line setpoint that counts as a standard error."""
 NOISE_ORDER = 12
 BLOCKS = 24
 
@@ -108,14 +110,18 @@ class Fit:
         The variance is the larger of the textbook one and the sandwich over blocks of time, which still holds when
         gusts come and go or the model is only near the truth.
         """
-        errors, jacobian = self._whiten(estimate.parameters)[0], self._jacobian(estimate.parameters) * SCALE
+        errors, whitener, _ = self._whiten(estimate.parameters)
+        jacobian = self._jacobian(estimate.parameters) * SCALE
         information = jacobian.T @ jacobian
         inverse = np.linalg.inv(information + (1e-13 * np.trace(information) + 1e-100) * np.eye(4))
         textbook = np.diag(inverse) * estimate.cost / (len(errors) - NOISE_ORDER - 5) + 1e-200
         scores = np.array([block.sum(axis=0) for block in np.array_split(jacobian * errors[:, None], BLOCKS)])
         sandwich = np.sum(((scores - scores.mean(axis=0)) @ inverse) ** 2, axis=0) * BLOCKS / (BLOCKS - 4)
         variance = np.maximum(textbook, sandwich)
-        return stdtrit(BLOCKS - 1, 0.975) * np.hypot(np.sqrt(variance) * SCALE, RESOLUTION), variance / textbook
+        doubt = self.experiment.respond(transfer(estimate.parameters, self.experiment.s), doubt=True)
+        shift = inverse @ jacobian.T @ np.convolve(doubt, whitener)[self.lags[:, 0]]
+        deviation = np.hypot(np.sqrt(variance + (BETWEEN_SAMPLES * shift) ** 2) * SCALE, RESOLUTION)
+        return stdtrit(BLOCKS - 1, 0.975) * deviation, variance / textbook
 
     def _whiten(self, parameters: Array) -> tuple[Array, Array, Array]:
         """e, the coefficients of A, and the regressors that A was found from."""

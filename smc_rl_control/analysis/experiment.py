@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
+from scipy.interpolate import CubicSpline, PPoly
 
+from smc_rl_control.analysis.spectra import averaged
 from smc_rl_control.control.tree import Array
 from smc_rl_control.logs.flight import Complex, Signal
 
@@ -13,6 +15,7 @@ FASTEST_PERIOD = 0.008
 """s. Faster rates are averaged down: above 60 Hz a gyro shows vibration, not the rate loop."""
 LEAD_IN = 1.5
 """s of setpoint before each piece, in which the model forgets how it was started."""
+ROUGHNESS_BANDS = 12
 MAX_PIECE = 30.0
 MAX_SECONDS = 300.0
 """Of a longer flight, the pieces in which the setpoint moves most are used."""
@@ -36,14 +39,15 @@ class Experiment:
         grids, places, times, rates, setpoints = [], [], [], [], []
         offset = 0
         for piece, group in zip(self.pieces, groups, strict=True):
-            time, rate = _averaged(piece.rate.time, group), _averaged(piece.rate.values[:, axis], group)
+            time, rate = averaged(piece.rate.time, group), averaged(piece.rate.values[:, axis], group)
             grid = np.arange(time[0] - LEAD_IN, time[-1] + 0.1, step)
             # The setpoint gets the same moving average as the rate.
             shifts = (np.arange(group) - (group - 1) / 2) * piece.rate.period
-            local = piece.setpoint.between(grid[0] - 1, grid[-1] + 1)
-            grids.append(np.mean([_cell_means(local, axis, grid + shift, step) for shift in shifts], axis=0))
+            edges = np.append(grid, grid[-1] + step) - step / 2 + shifts[:, None]
+            integrals = _integrals(piece.setpoint, axis, edges.min(), edges.max())
+            grids.append([np.diff(integral(edges).mean(axis=0)) / step for integral in integrals])
             places.append(offset + (time - grid[0]) / step)
-            setpoints.append(_averaged(piece.setpoint.at(piece.rate.time, axis), group))
+            setpoints.append(averaged(piece.setpoint.at(piece.rate.time, axis), group))
             times.append(time)
             rates.append(rate)
             offset += grid.size
@@ -57,7 +61,11 @@ class Experiment:
         self._size = next_fast_len(offset, real=True)
         frequency = rfftfreq(self._size, step)
         self.s = 2j * np.pi * frequency
-        self._transform = rfft(np.concatenate(grids), self._size) / np.sinc(frequency * step)
+        # The grid holds the means of its cells, so that a step between grid points keeps its time.
+        smooth, straight = rfft(np.concatenate(grids, axis=1), self._size) / np.sinc(frequency * step)
+        self._doubt = straight - smooth
+        slowest = max(piece.setpoint.period for piece in self.pieces)
+        self._transform = smooth + _roughness(smooth, frequency * np.clip(slowest, step, 0.05)) * self._doubt
         place = np.concatenate(places)
         self._neighbours = place.astype(int) + np.arange(-1, 3)[:, None]
         x = place % 1
@@ -66,9 +74,12 @@ class Experiment:
             / 6
         )
 
-    def respond(self, transfer: Complex) -> Array:
-        """The setpoint through transfer functions [..., s], at the times of the rate's samples."""
-        response = irfft(transfer * self._transform, self._size)
+    def respond(self, transfer: Complex, doubt: bool = False) -> Array:
+        """The setpoint through transfer functions [..., s], at the times of the rate's samples.
+
+        With `doubt`, how much that depends on whether the setpoint ran smooth or straight between its samples.
+        """
+        response = irfft(transfer * (self._doubt if doubt else self._transform), self._size)
         return (response[..., self._neighbours] * self._cubic).sum(axis=-2)
 
 
@@ -89,18 +100,27 @@ def _most_excited(pieces: list[Piece], axis: int) -> list[Piece]:
     return [short[rank] for rank in sorted(kept)]
 
 
-def _averaged(values: Array, group: int) -> Array:
-    return values[: values.size // group * group].reshape(-1, group).mean(axis=1)
+def _roughness(transform: Complex, cycles: Array) -> Array:
+    """At each frequency, in cycles per sample, the share of the setpoint that is a random walk.
+
+    Between samples the best guess at a random walk is a straight line, and at all else a spline. The wrong one biases
+    the natural frequency by up to 20 % at 50 Hz. The walk is sized by the top of the band, where little else is left.
+    """
+    bands = np.array_split(np.flatnonzero(cycles <= 0.5), ROUGHNESS_BANDS)
+    power = np.abs(transform * np.sin(np.pi * cycles)) ** 2
+    levels = np.array([power[band].mean() for band in bands])
+    share = np.minimum(levels[-ROUGHNESS_BANDS // 4 :].mean() / (levels + 1e-300), 1)
+    return np.interp(cycles, [cycles[band].mean() for band in bands], share)
 
 
-def _cell_means(signal: Signal, column: int, centres: Array, width: float) -> Array:
-    """Exact means of the held or linearly interpolated signal, so that a step between grid points keeps its time."""
-    edges = np.append(centres - width / 2, centres[-1] + width / 2)
-    time = np.concatenate([[min(edges[0], signal.time[0]) - 1], signal.time, [max(edges[-1], signal.time[-1]) + 1]])
-    values = np.pad(signal.values[:, column], 1, mode="edge")
-    steps = np.diff(time)
-    slopes = np.zeros_like(steps) if signal.held else np.diff(values) / steps
-    areas = np.cumsum(steps * (values[:-1] + slopes * steps / 2))
-    index = np.searchsorted(time, edges, side="right") - 1
-    past = edges - time[index]
-    return np.diff(np.append(0, areas)[index] + past * (values[index] + slopes[index] * past / 2)) / width
+def _integrals(signal: Signal, column: int, start: float, end: float) -> tuple[PPoly, PPoly]:
+    """Of the setpoint if it ran smoothly between its samples, and if it ran straight."""
+    near = signal.between(start - 1, end + 1) if signal.period < 0.2 else signal
+    before = min(start, near.time[0]) - signal.period * np.array([1e3, 1])
+    after = max(end, near.time[-1]) + signal.period * np.array([1, 1e3])
+    time, values = np.concatenate([before, near.time, after]), np.pad(near.values[:, column], 2, mode="edge")
+    if signal.held:
+        steps = PPoly(values[None, :-1], time).antiderivative()
+        return steps, steps
+    lines = PPoly([np.diff(values) / np.diff(time), values[:-1]], time)
+    return CubicSpline(time, values).antiderivative(), lines.antiderivative()

@@ -11,7 +11,7 @@ from smc_rl_control.analysis.identification import identify
 from smc_rl_control.analysis.metrics import CHATTERING, Metrics, attitude_error
 from smc_rl_control.analysis.model_report import add_model
 from smc_rl_control.analysis.page import COLOURS, PLOTTED_POINTS, Page, thinned
-from smc_rl_control.analysis.plots import Timeline, legend
+from smc_rl_control.analysis.plots import Timeline, legend, side_by_side
 from smc_rl_control.analysis.position_report import add_anfis, add_position, add_position_table
 from smc_rl_control.analysis.stretches import within
 from smc_rl_control.control.model import AXES
@@ -80,8 +80,10 @@ def _summary(page: Page, flights: Sequence[Metrics], names: list[str]) -> None:
                 rows.append([name, axis_name, *angle, axis.rate and axis.rate.rmse, axis.chatter])
     add_position_table(page, flights, names)
     if rows:
-        page.table(
-            ["Log", "Axis", "RMS error, mrad", "Mean, mrad", "Peak, mrad", "Rate RMS error, rad/s", "Chatter, rad/s²"],
+        side_by_side(
+            page,
+            names,
+            ["Axis", "RMS error, mrad", "Mean, mrad", "Peak, mrad", "Rate RMS error, rad/s", "Chatter, rad/s²"],
             rows,
             "Tracking. The error is the angle less the reference model's or, where there is none, less the setpoint. "
             "Chatter is the total variation of the rate command per second.",
@@ -90,7 +92,6 @@ def _summary(page: Page, flights: Sequence[Metrics], names: list[str]) -> None:
 
 def _chattering(page: Page, flights: Sequence[Metrics], names: list[str]) -> None:
     header = [
-        "Log",
         "Axis",
         "Source",
         "Sampled, Hz",
@@ -109,7 +110,9 @@ def _chattering(page: Page, flights: Sequence[Metrics], names: list[str]) -> Non
         ]
         if not rows:
             continue
-        page.table(
+        side_by_side(
+            page,
+            names,
             header,
             rows,
             f"{title}, in {unit}: the strongest oscillation and the mean square above {flights[0].cutoff:g} Hz.",
@@ -134,7 +137,7 @@ def _chattering(page: Page, flights: Sequence[Metrics], names: list[str]) -> Non
 def _steps(page: Page, flights: Sequence[Metrics], names: list[str]) -> None:
     for loop, method in (
         ("attitude", "averaged over the steps of the setpoint"),
-        ("rate", "worked out from the spectra of setpoint and rate, with no model"),
+        ("rate", "deconvolved from the setpoint and the rate, with no model"),
     ):
         found = [
             (place, axis_name, axis.steps[loop])
@@ -144,8 +147,10 @@ def _steps(page: Page, flights: Sequence[Metrics], names: list[str]) -> None:
         ]
         if not found:
             continue
-        page.table(
-            ["Log", "Axis", "Rise 10–90 %, s", "Overshoot, %", "Settling to 5 %, s"],
+        side_by_side(
+            page,
+            names,
+            ["Axis", "Rise 10–90 %, s", "Overshoot, %", "Settling to 5 %, s"],
             [[names[place], axis_name, *step.figures().values()] for place, axis_name, step in found],
             f"Step response of the {loop}, {method}.",
         )
@@ -165,7 +170,7 @@ def _details(page: Page, metrics: Metrics, prefix: str, points: int) -> None:
     start = stretches[0][0] if stretches else 0.0
     timeline = Timeline(page, float(np.floor(start)) if start > EPOCH else 0.0, stretches, points)
     design = _design(page, flight)
-    if flight.position:
+    if flight.position and np.nanmax(np.ptp(flight.position.values, axis=0)) > 0:
         page.section(f"{prefix}Position")
         add_position(timeline, metrics)
         if flight.acceleration_command and design and design.position and design.position.anfis:
@@ -173,7 +178,7 @@ def _details(page: Page, metrics: Metrics, prefix: str, points: int) -> None:
     if flight.attitude or flight.rate or flight.rate_setpoint:
         page.section(f"{prefix}Tracking")
         angles = {"flown": flight.attitude, "setpoint": flight.attitude_setpoint, "reference model": flight.reference}
-        timeline.draw("Attitude. Shaded time is not in the figures.", "rad", angles)
+        timeline.draw("Attitude. Any shaded time is left out of the tables.", "rad", angles)
         timeline.draw("Attitude error.", "rad", {"error": attitude_error(flight, stretches)})
         timeline.draw("Body rates.", "rad/s", {"measured": flight.rate, "setpoint": flight.rate_setpoint})
         _close_up(timeline, flight)

@@ -11,11 +11,11 @@ from smc_rl_control.analysis import trust
 from smc_rl_control.analysis.estimation import LOWER, UPPER, Fit, first_guess, natural, transfer
 from smc_rl_control.analysis.experiment import Experiment, Piece
 from smc_rl_control.analysis.spectra import CrossSpectra, cross_spectra, unbroken
-from smc_rl_control.analysis.stretches import Stretch, airborne, linear_samples
+from smc_rl_control.analysis.stretches import Stretch, airborne, linear_samples, spans
 from smc_rl_control.control.model import AXES, Intervals, Model, ModelAxes, RateModel
 from smc_rl_control.control.tree import Array
 from smc_rl_control.errors import InputError, RefusalError
-from smc_rl_control.logs.flight import Flight, Mask, Signal, runs
+from smc_rl_control.logs.flight import Flight, Mask, Signal
 from smc_rl_control.logs.table import listing
 
 MIN_SAMPLE_RATE = 24.0
@@ -187,7 +187,7 @@ def _fit_axis(usable: list[Data], axis: int) -> AxisResult:
             f"{why if flown > MIN_SECONDS else f'it flew for {flown:.1f} s'}, and {MIN_SECONDS:g} s are needed"
         )
     experiment = Experiment(pieces, axis)
-    spectra = cross_spectra([(piece.setpoint, [piece.rate]) for piece in experiment.pieces], axis)
+    spectra = cross_spectra([(piece.setpoint, piece.rate) for piece in experiment.pieces], axis)
     for name, values in (("setpoint", experiment.setpoint), ("rate", experiment.rate)):
         if np.std(values) < 1e-5:
             return AxisResult(f"the {name} never moves")
@@ -199,6 +199,9 @@ def _fit_axis(usable: list[Data], axis: int) -> AxisResult:
     estimate = whole.solve(first_guess(spectra))
     margins, inflation = whole.margins(estimate)
     error = experiment.rate - experiment.respond(transfer(part.solve(estimate.parameters).parameters, experiment.s))
+    fit_percent = _fit_percent(experiment, error - error[~held_out].mean(), held_out)
+    if fit_percent < trust.MIN_FIT:
+        margins = UPPER - LOWER  # What feedback does to such a fit has no bound.
     frequency, damping, gain, delay = map(_rounded, natural(estimate.parameters))
     low, high = (natural(np.clip(estimate.parameters + side * margins, LOWER, UPPER)) for side in (-1, 1))
     model = RateModel(
@@ -206,7 +209,7 @@ def _fit_axis(usable: list[Data], axis: int) -> AxisResult:
         damping=damping,
         gain=gain,
         delay=delay,
-        fit_percent=round(_fit_percent(experiment, error - error[~held_out].mean(), held_out), 1),
+        fit_percent=round(fit_percent, 1),
         intervals=Intervals(
             **{name: (_rounded(low[at]), _rounded(high[at])) for at, name in enumerate(Intervals.model_fields)}
         ),
@@ -219,9 +222,8 @@ def _fit_axis(usable: list[Data], axis: int) -> AxisResult:
 
 
 def _pieces(data: Data, index: int, axis: int) -> list[Piece]:
-    time = data.rate.time
     usable = linear_samples(data.flight, data.rate, data.setpoint, data.stretches, axis)
-    parts = unbroken(data.rate, [(time[first], time[last - 1]) for first, last in runs(usable)])
+    parts = unbroken(data.rate, spans(data.rate.time, usable))
     long_enough = (part for part in parts if part.time[-1] - part.time[0] >= MIN_PIECE and part.time.size >= 16)
     return [Piece(data.setpoint, part, index) for part in long_enough]
 

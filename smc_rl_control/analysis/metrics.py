@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smc_rl_control.analysis.spectra import Spectrum, cross_spectra, spectrum, unbroken
+from smc_rl_control.analysis.spectra import Spectrum, spectrum, unbroken
 from smc_rl_control.analysis.steps import StepResponse, attitude_step, rate_step
-from smc_rl_control.analysis.stretches import Stretch, airborne, within
+from smc_rl_control.analysis.stretches import Stretch, airborne, linear_samples, spans, within
 from smc_rl_control.control.model import AXES
 from smc_rl_control.control.tree import Array
 from smc_rl_control.errors import InputError
@@ -143,7 +143,8 @@ def difference(actual: Signal | None, wanted: Signal | None, stretches: list[Str
     """Actual less wanted, at the times of the first at which the second is known."""
     if actual is None or wanted is None:
         return None
-    rows = within(actual.time, stretches) & (actual.time >= wanted.time[0]) & (actual.time <= wanted.time[-1])
+    known = [(part.time[0], part.time[-1]) for part in unbroken(wanted, stretches, dropout=1.0)]
+    rows = within(actual.time, known)
     time = actual.time[rows]
     values = actual.values[rows] - np.column_stack([wanted.at(time, axis) for axis in range(3)])
     return Signal(time, values) if np.isfinite(values).any() else None
@@ -170,17 +171,18 @@ def _axis(flight: Flight, stretches: list[Stretch], axis: int, cutoff: float) ->
     if {"attitude", "attitude_setpoint"} <= signals.keys() and flight.acceleration_command is None:
         steps["attitude"] = attitude_step(signals["attitude_setpoint"], signals["attitude"], stretches, axis)
     if {"rate", "rate_setpoint"} <= signals.keys():
-        loop = cross_spectra([(signals["rate_setpoint"], unbroken(signals["rate"], stretches))], axis)
-        steps["rate"] = loop and rate_step(loop)
+        rate, setpoint = signals["rate"], signals["rate_setpoint"]
+        usable = linear_samples(flight, rate, setpoint, stretches, axis)
+        steps["rate"] = rate_step(setpoint, unbroken(rate, spans(rate.time, usable)), axis)
     chatter = _own_chatter(flight.command, stretches, slice(axis, axis + 1))
     if chatter is None and "rate_setpoint" in chattering:
         chatter = chattering["rate_setpoint"].total_variation
-    attitude, rate = (
+    of_attitude, of_rate = (
         _errors(error.values[:, axis]) if error and error.has(axis) else None
         for error in (attitude_error(flight, stretches), difference(flight.rate, flight.rate_setpoint, stretches))
     )
     return AxisMetrics(
-        attitude, rate, chatter, {name: step for name, step in steps.items() if step}, spectra, chattering
+        of_attitude, of_rate, chatter, {name: step for name, step in steps.items() if step}, spectra, chattering
     )
 
 

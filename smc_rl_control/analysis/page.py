@@ -14,6 +14,7 @@ import jinja2
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from smc_rl_control import __version__, files
 from smc_rl_control.control.tree import Array
@@ -78,6 +79,12 @@ class Page:
             filterwarnings("ignore", "Glyph .* missing")
             figure = Figure(figsize=(WIDTH, height), layout="constrained")
             yield figure
+            for axis in (axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)):
+                # The usual labels of a logarithmic axis are mathematics.
+                if isinstance(axis.get_major_formatter(), LogFormatter):
+                    axis.set_major_formatter("{x:g}")
+                if isinstance(axis.get_minor_formatter(), LogFormatter):
+                    axis.set_minor_formatter(LogFormatter())
             image = io.BytesIO()
             figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
         self._blocks.append(Block("figure", caption, data=_encoded(image.getvalue())))

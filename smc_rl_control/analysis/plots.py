@@ -34,11 +34,11 @@ class Timeline(NamedTuple):
         with self.page.figure(caption, 0.5 + 1.3 * len(rows)) as figure:
             panels = figure.subplots(len(rows), sharex=True, squeeze=False)[:, 0]
             for column, (panel, name) in enumerate(zip(panels, rows, strict=True)):
-                for colour, (label, signal) in zip(COLOURS, signals.items(), strict=False):
+                for place, (label, signal) in enumerate(signals.items()):
                     if signal.has(column):
                         line = thinned(signal.time - self.origin, signal.values[:, column], self.points)
                         style = "steps-post" if signal.held and signal.time.size <= self.points else "default"
-                        panel.plot(*line, label=label, color=colour, drawstyle=style, linewidth=0.8)
+                        panel.plot(*line, label=label, color=COLOURS[place], drawstyle=style, lw=0.8, zorder=9 - place)
                 for start, end in outside[outside[:, 1] - outside[:, 0] > 0.2][:MAX_SHADES]:
                     panel.axvspan(start, end, color="#000000", alpha=0.06, linewidth=0)
                 panel.set_ylabel(f"{name}, {unit}")
@@ -46,6 +46,13 @@ class Timeline(NamedTuple):
             figure.align_ylabels()
             if len(signals) > 1:
                 legend(figure, panels)
+
+
+def side_by_side(page: Page, names: Sequence[str], header: list[str], rows: list[list[Any]], caption: str) -> None:
+    """A table whose rows start with a log's name, which is left out if there is only one. Nothing if it is empty."""
+    first = int(len(names) == 1)
+    if rows:
+        page.table(["Log", *header][first:], [row[first:] for row in rows], caption)
 
 
 def legend(figure: Figure, panels: Iterable[Any]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from smc_rl_control.analysis.metrics import Metrics
 from smc_rl_control.analysis.page import Page
-from smc_rl_control.analysis.plots import Timeline, legend
+from smc_rl_control.analysis.plots import Timeline, legend, side_by_side
 from smc_rl_control.control.anfis import Networks
 
 PATH_POINTS = 4000
@@ -19,9 +19,10 @@ def add_position_table(page: Page, flights: Sequence[Metrics], names: Sequence[s
         for name, metrics in zip(names, flights, strict=True)
         for axis, errors in metrics.position.items()
     ]
-    if rows:
-        header = ["Log", "Error in", "RMSE, m", "MSE, m²", "MAE, m", "Peak, m", "Chatter, m/s³"]
-        page.table(header, rows, "Position less its setpoint. Chatter is that of the commanded acceleration.")
+    header = ["Error in", "RMSE, m", "MSE, m²", "MAE, m", "Peak, m", "Chatter, m/s³"]
+    side_by_side(
+        page, names, header, rows, "Position less its setpoint. Chatter is that of the commanded acceleration."
+    )
 
 
 def add_position(timeline: Timeline, metrics: Metrics) -> None:
@@ -39,6 +40,7 @@ def add_position(timeline: Timeline, metrics: Metrics) -> None:
             limits = (low + high)[:, None] / 2 + np.array([-0.55, 0.55]) * max((high - low).max(), 0.1)
             space.set(xlabel="x, m", ylabel="y, m", zlabel="z, m", xlim=limits[0], ylim=limits[1], zlim=limits[2])
             space.set_box_aspect((1, 1, 1), zoom=0.88)
+            space.locator_params(nbins=5)
             plan.set(xlabel="x, m", ylabel="y, m", title="from above")
             plan.set_aspect("equal", adjustable="datalim")
             legend(figure, [plan])
@@ -69,7 +71,7 @@ def add_anfis(page: Page, networks: Networks) -> None:
             space = figure.add_subplot(1, 3, column, projection="3d")
             grid = np.meshgrid(along, across, indexing="ij")
             space.plot_surface(*grid, network.surface(along, across), cmap="viridis", linewidth=0)
-            space.set(title=name, xlabel="L_o", ylabel="|L_sn|", zlabel="K1")
+            space.set(title=name, xlabel="L_o", ylabel="|L_sn|")
             space.locator_params(nbins=4)
             space.set_box_aspect(None, zoom=0.82)
             space.view_init(25, -130)

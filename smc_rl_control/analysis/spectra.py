@@ -51,15 +51,15 @@ class Spectrum(NamedTuple):
         lobe = slice(max(top - 1, 0), top + 2)
         width = (PEAK_BINS + 0.5) * self.frequency[1]
         power = self.power(max(self.frequency[top] - width, low), self.frequency[top] + width)
-        return float(np.average(self.frequency[lobe], weights=self.density[lobe])), float(np.sqrt(2 * power))
+        return max(float(np.average(self.frequency[lobe], weights=self.density[lobe])), low), float(np.sqrt(2 * power))
 
 
-def unbroken(signal: Signal, stretches: list[Stretch]) -> list[Signal]:
+def unbroken(signal: Signal, stretches: list[Stretch], dropout: float = 0.05) -> list[Signal]:
     """The parts of a signal that lie within the stretches and hold no dropout."""
     parts = []
     for stretch in stretches:
         inside = signal.between(*stretch)
-        cuts = np.flatnonzero(np.diff(inside.time) > max(GAP * signal.period, 0.05)) + 1
+        cuts = np.flatnonzero(np.diff(inside.time) > max(GAP * signal.period, dropout)) + 1
         pairs = zip(np.split(inside.time, cuts), np.split(inside.values, cuts), strict=True)
         parts += [Signal(time, values, signal.source, signal.held) for time, values in pairs if time.size > 1]
     return parts
@@ -73,18 +73,20 @@ def spectrum(parts: list[Signal], column: int, seconds: float = 2.0) -> Spectrum
     return transforms and Spectrum(transforms[0], np.mean(np.abs(transforms[1]) ** 2, axis=0))
 
 
-def cross_spectra(pairs: list[tuple[Signal, list[Signal]]], column: int, seconds: float = 2.0) -> CrossSpectra | None:
-    """Each pair is an input and the unbroken parts of its output."""
-    if not any(parts for _, parts in pairs):
-        return None
-    period = max(_period(parts) for _, parts in pairs if parts)
+def paired(pairs: list[tuple[Signal, Signal]], column: int) -> tuple[float, list[Array], list[Array]]:
+    """Each pair is an input and an unbroken part of its output. Gives a period, and both at that period."""
+    period = _period([part for _, part in pairs])
     inputs, outputs = [], []
-    for driver, parts in pairs:
-        for part in parts:
-            time, values = _evenly(part, column, period)
-            outputs.append(values)
-            # Holding a value delays it by half a period.
-            inputs.append(np.interp(time - driver.held * driver.period / 2, driver.time, driver.values[:, column]))
+    for driver, part in pairs:
+        time, values = _evenly(part, column, period)
+        outputs.append(values)
+        # Holding a value delays it by half a period.
+        inputs.append(np.interp(time - driver.held * driver.period / 2, driver.time, driver.values[:, column]))
+    return period, inputs, outputs
+
+
+def cross_spectra(pairs: list[tuple[Signal, Signal]], column: int, seconds: float = 2.0) -> CrossSpectra | None:
+    period, inputs, outputs = paired(pairs, column)
     first, second = _transforms(inputs, period, seconds), _transforms(outputs, period, seconds)
     if first is None or second is None:
         return None
@@ -92,11 +94,16 @@ def cross_spectra(pairs: list[tuple[Signal, list[Signal]]], column: int, seconds
     return CrossSpectra(frequency, *(np.mean(item, axis=0) for item in (abs(u) ** 2, abs(y) ** 2, u.conj() * y)))
 
 
+def averaged(values: Array, group: int) -> Array:
+    """The means of consecutive groups of samples."""
+    return values[: values.size // group * group].reshape(-1, group).mean(axis=1)
+
+
 def _period(parts: list[Signal]) -> float:
     """The mean of the ordinary steps: stamps that are rounded, or that come in bursts, bias the median."""
     steps = np.concatenate([np.diff(part.time) for part in parts])
     usual = np.median(steps)
-    return float(np.mean(steps[steps < 1.5 * usual]) if usual > 0.5 * steps.mean() else steps.mean())
+    return float(np.mean(steps[steps < 1.8 * usual]) if usual > 0.5 * steps.mean() else steps.mean())
 
 
 def _evenly(part: Signal, column: int, period: float) -> tuple[Array, Array]:

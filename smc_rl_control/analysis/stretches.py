@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, median_filter
 
 from smc_rl_control.control.tree import Array
 from smc_rl_control.logs.flight import Flight, Mask, Signal, runs
@@ -49,7 +49,7 @@ def airborne(flight: Flight) -> tuple[list[Stretch], str | None]:
             return [], "the vehicle never flew: its thrust stayed at zero"
     elif flight.rate and flight.rate_setpoint:
         flying &= ~_resting_at_the_ends(flight.rate, flight.rate_setpoint)
-    stretches = [(time[first] + GROUND_MARGIN, time[last - 1] - GROUND_MARGIN) for first, last in runs(flying)]
+    stretches = [(start + GROUND_MARGIN, end - GROUND_MARGIN) for start, end in spans(time, flying)]
     stretches = [(start, end) for start, end in stretches if end - start >= MIN_STRETCH]
     return (
         stretches,
@@ -64,8 +64,13 @@ def linear_samples(flight: Flight, rate: Signal, setpoint: Signal, stretches: li
     gaps = np.flatnonzero(np.diff(setpoint.time) > max(GAP * setpoint.period, 0.02))
     usable &= ~within(time, list(zip(setpoint.time[gaps], setpoint.time[gaps + 1] + MEMORY, strict=True)))
     if flight.saturated:
-        saturated = runs(flight.saturated.latest(time)[:, axis] != 0)
-        usable &= ~within(time, [(time[first], time[last - 1] + MEMORY) for first, last in saturated])
+        saturated = spans(time, flight.saturated.latest(time)[:, axis] != 0)
+        usable &= ~within(time, [(start, end + MEMORY) for start, end in saturated])
+    if not setpoint.held:
+        # A lone spike, as when the estimator resets its heading, lasted for an unknown part of a period.
+        spikes = np.abs(setpoint.values[:, axis] - median_filter(setpoint.values[:, axis], 3))
+        moments = setpoint.time[spikes > 0.2 + 5 * np.percentile(spikes, 99)]
+        usable &= ~within(time, [(moment - setpoint.period, moment + MEMORY) for moment in moments])
     if usable.any():
         # A blow turns the vehicle far faster than it was asked to, and than it usually strays.
         measured, wanted = rate.values[:, axis], setpoint.at(time, axis)
@@ -73,6 +78,10 @@ def linear_samples(flight: Flight, rate: Signal, setpoint: Signal, stretches: li
         allowed = 2 * maximum_filter1d(np.abs(wanted), second) + 12 * np.median(np.abs(measured - wanted)[usable])
         usable &= ~maximum_filter1d(np.abs(measured) > allowed + 0.1, second)
     return usable
+
+
+def spans(time: Array, mask: Mask) -> list[Stretch]:
+    return [(time[first], time[last - 1]) for first, last in runs(mask)]
 
 
 def within(time: Array, stretches: list[Stretch]) -> Mask:
