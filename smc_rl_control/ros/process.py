@@ -7,8 +7,8 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any
 
 from smc_rl_control.errors import InputError, RefusalError
@@ -47,9 +47,13 @@ def running(
     *,
     arguments: Sequence[str] = (),
     simulated: bool = True,
+    classes: dict[str, type] | None = None,
     **options: Any,
 ) -> Iterator[Any]:
-    """A `Host` with the nodes started. Leaving closes them, and so the bag and the simulator."""
+    """A `Host` with the nodes started. Leaving closes them, and so the bag and the simulator.
+
+    `classes` gives nodes of your own, by name.
+    """
     if not (find_spec("rclpy") and find_spec("smc_rl_control.msg")):
         raise InputError(
             "flying needs ROS 2 and this package's built messages: in the project's folder, run 'make setup' and then "
@@ -71,8 +75,8 @@ def running(
                 stack.callback(signal.signal, number, signal.signal(number, lambda *_: host.stop()))
         stack.callback(host.close)
         for name, parameters in nodes.items():
-            module, kind = ROLES[name].entry.split(":")
-            host.nodes[name] = getattr(import_module(f"smc_rl_control.ros.{module}"), kind)(name, host, parameters)
+            kind = (classes or {}).get(name) or resolve_name(f"smc_rl_control.ros.{ROLES[name].entry}")
+            host.nodes[name] = kind(name, host, parameters)
         host.start()
         yield host
 

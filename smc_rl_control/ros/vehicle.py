@@ -59,7 +59,7 @@ class Vehicle(GraphNode):
         self._body = messages.body_frame(self.get_namespace())
         self.advertise("imu", "odometry", "truth", "flight", "engaged", "result", *["target"] * settings.scripted)
         self.subscribe("rate_command", self._on_command)
-        scored = ["reference", "control_state", *["position_state"] * self.tracks_position]
+        scored = ["reference", "control_state", *["position_state"] * (not settings.scripted)]
         self._matcher = Matcher(1 + len(scored), self._on_scored)
         for index, topic in enumerate(scored, start=1):
             self.subscribe(topic, self._matcher.input(index), observer=True)
