@@ -4,7 +4,7 @@ uint8 PROTOCOL=1
 
 uint8 STANDBY=0    # the pilot flies
 uint8 ENGAGED=1
-uint8 LEVELLING=2  # the fallback: the board levels the vehicle, and the pilot has the throttle
+uint8 LEVELLING=2  # the fallback: the board levels the vehicle, and then gives it to the pilot
 
 uint8 CAUSE_NONE=0
 uint8 CAUSE_RELEASED=1     # by the host
