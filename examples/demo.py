@@ -16,8 +16,7 @@ for law, figures in flights.items():
     for axis, own in figures["axes"].items():
         print(f"{law:6}{axis:7}{1000 * own['rms_error']:16.2f}{own['chatter']:17.2f}")
 
-for law in flights:
-    report = folder / f"{law}.html"
-    analyze = [sys.executable, "-m", "smc_rl_control", "analyze", str(folder / law), "-o", str(report)]
-    subprocess.run(analyze, check=True, stdout=subprocess.DEVNULL)
-    print(f"Report on {law}: {report}")
+report = folder / "report.html"
+analyze = ["analyze", *(str(folder / law) for law in flights), "-o", str(report)]
+subprocess.run([sys.executable, "-m", "smc_rl_control", *analyze], check=True, stdout=subprocess.DEVNULL)
+print(f"Report: {report}")

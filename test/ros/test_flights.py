@@ -181,7 +181,7 @@ def test_a_simulation_stays_on_this_host(monkeypatch):
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
 
 
-def test_the_demo_shows_both_laws_and_their_reports(tmp_path):
+def test_the_demo_shows_both_laws_and_a_report(tmp_path):
     demo = Path(__file__).parents[2] / "examples" / "demo.py"
     lines = subprocess.check_output([sys.executable, demo], cwd=tmp_path, text=True).splitlines()
     chatter = {line.split()[0]: float(line.split()[3]) for line in lines if " roll " in line}
