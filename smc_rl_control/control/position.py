@@ -25,8 +25,10 @@ LIFT = (0.3 * GRAVITY, 2.0 * GRAVITY)
 MAX_DISTURBANCE = 0.8 * GRAVITY
 MIN_UPRIGHT = 0.5
 """The cosine of the tilt beyond which more thrust no longer makes up for it."""
-TOUCHDOWN_HEIGHT = 0.05
+TOUCHDOWN_HEIGHT = 0.02
+"""Above a grounded setpoint, m."""
 SINK_RATE = 0.3
+"""m/s"""
 
 
 class Channel(Section):

@@ -32,6 +32,10 @@ FIRST_EPISODE = 10**9
 """Beyond any that is scored."""
 LATE_WEIGHT = 0.3
 """Of the flights with one more period of delay, which keep the search away from the edge of stability."""
+LATE_BUDGET = 1.5
+"""What those flights may chatter, in budgets."""
+TEACHER_SHARE = 0.95
+"""Of the chatter budget. The rest is for what the network adds, since it only approximates the teacher."""
 SAMPLES = 3000
 RANGES = {
     "slope": (0.2, 20.0),
@@ -127,9 +131,9 @@ def train_position(
     late_flights = late_rollout.draw(Block(seed, 2 * FIRST_EPISODE, EPISODES // 2))
 
     def cost(vector: Array) -> float:
-        gains, budget = candidates.gains(vector), scenario.chatter_budget
+        gains, budget = candidates.gains(vector), scenario.chatter_budget * (TEACHER_SHARE if kind == "anfis" else 1)
         on_time = budgeted_cost(rollout.score(flights, gains), budget)
-        return on_time + LATE_WEIGHT * budgeted_cost(late_rollout.score(late_flights, gains), 1.25 * budget)
+        return on_time + LATE_WEIGHT * budgeted_cost(late_rollout.score(late_flights, gains), LATE_BUDGET * budget)
 
     best = minimise(
         cost,

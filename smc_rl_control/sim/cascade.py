@@ -80,10 +80,12 @@ def control(
         commands, effort = ca.SX.zeros(3), 0
     else:
         inputs = AttitudeInput(guidance.target, measured.quaternion, measured.body_rates, guidance.excitation)
-        steering, (setpoint, axes) = attitude.step(state.attitude, inputs, gains.attitude)
         # On the ground the attitude cannot follow, and integrators would wind up.
         fresh = attitude.start(measured.quaternion, measured.body_rates, gains.attitude)
-        steering = unpack(attitude.rest(gains.attitude), ca.if_else(position.landed, stack(fresh), stack(steering)))
+        before = ca.if_else(state.position.landed, stack(fresh), stack(state.attitude))
+        steering, (setpoint, axes) = attitude.step(
+            unpack(attitude.rest(gains.attitude), before), inputs, gains.attitude
+        )
         reference, commands = ca.vertcat(*(a.reference.angle for a in axes)), ca.vertcat(*(a.command for a in axes))
         effort = sum(axis.switching**2 for axis in axes)
     sent, arrived = avionics.relay(

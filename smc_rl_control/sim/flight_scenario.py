@@ -14,6 +14,7 @@ from smc_rl_control.files import Section
 from smc_rl_control.sim import trajectory
 from smc_rl_control.sim.attitude_scenario import MAX_DURATION, AttitudeScenario, Stimulus
 from smc_rl_control.sim.draws import Block
+from smc_rl_control.sim.noise import fill_gaussian
 from smc_rl_control.sim.rigid_body import Load
 from smc_rl_control.sim.trajectory import Leg, Pose
 from smc_rl_control.sim.wind import Wind
@@ -59,6 +60,10 @@ class Surroundings(NamedTuple):
 class FlightStimulus(NamedTuple):
     cue: Cue = Cue()
     surroundings: Surroundings = Surroundings()
+
+
+_ITEM_COUNT = pack(FlightStimulus()).size
+_ITEMS = unpack(FlightStimulus(), np.arange(_ITEM_COUNT))
 
 
 class Flights(NamedTuple):
@@ -114,9 +119,11 @@ class FlightScenario(Section):
 
     def draw(self, setpoints: Array, period: float, block: Block) -> Flights:
         ticks, sensors = len(setpoints), self.flown_vehicle.sensors
-        stimuli = np.zeros((block.size, ticks, pack(FlightStimulus()).size))
-        stimuli[..., : setpoints.shape[1]] = setpoints
-        items = unpack(FlightStimulus(), np.arange(stimuli.shape[2]))
+        # As one allocation, which the allocator keeps for the next block. Two would be paged in afresh each time.
+        whole = np.empty(block.size * ticks * (_ITEM_COUNT + 3 * self.substeps(period)))
+        stimuli, gyro_noise = np.split(whole, [block.size * ticks * _ITEM_COUNT])
+        stimuli, items = stimuli.reshape(block.size, ticks, -1), _ITEMS
+        stimuli[:] = np.pad(setpoints, [(0, 0), (0, _ITEM_COUNT - setpoints.shape[1])])
 
         def part(indices: Any) -> Array:
             places = pack(indices).astype(int)
@@ -132,12 +139,12 @@ class FlightScenario(Section):
             part(load.mass)[:, np.arange(ticks) * period >= self.payload.time] += self.payload.mass
 
         deviations = [sensors.position_noise, sensors.velocity_noise, sensors.angle_noise, sensors.rate_noise]
-        noise = block.stream(STREAM, 1).standard_normal((block.size, ticks, 12))
+        noise = fill_gaussian(np.empty((block.size, ticks, 12)), block.stream(STREAM, 1))
         noise[:, 0] = 0.0  # A controller starts from its first measurement, and an episode starts from rest.
         np.multiply(noise, np.repeat(deviations, 3), out=part(items.surroundings.noise))
         self._steer(part(items.cue[1:]), part(items.surroundings.disturbance), period, block)
-        shape = block.size, ticks, self.substeps(period), 3
-        return Flights(stimuli, block.stream(STREAM, 2).normal(0, sensors.rate_noise, shape))
+        gyro_noise = gyro_noise.reshape(block.size, ticks, -1, 3)
+        return Flights(stimuli, fill_gaussian(gyro_noise, block.stream(STREAM, 2), sensors.rate_noise))
 
     def _steer(self, steering: Array, disturbance: Array, period: float, block: Block) -> None:
         """Fill in the rest of the cue, and the disturbance."""
@@ -147,7 +154,7 @@ class PositionScenario(FlightScenario):
     kind: Literal["position"] = "position"
     start: Pose = (0.0, 0.0, 0.0)
     path: tuple[Leg, ...] = Field(min_length=1, max_length=MAX_LEGS)
-    chatter_budget: float = Field(12.0, gt=0, description="what training may spend, m/s³")
+    chatter_budget: float = Field(10.0, gt=0, description="what training may spend, m/s³")
     divergence: float = Field(2.0, gt=0, description="an episode whose error passes this, and any step, diverged, m")
 
     @model_validator(mode="after")

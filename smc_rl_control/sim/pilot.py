@@ -49,7 +49,7 @@ def default_position(design: Design) -> PositionDesign:
     tilting = [(axis.model, axis.limit) for axis in (design.axes.roll, design.axes.pitch)]
     response = max(model.delay + 2 * model.damping / model.natural_frequency for model, _ in tilting)
     # A low limit on the rate command calls for a slower loop, or gusts would hold it at the limit.
-    bandwidth = min(MAX_TILT_BANDWIDTH, 1 / response, *(4 * limit * model.gain for model, limit in tilting))
+    bandwidth = min(MAX_TILT_BANDWIDTH, 1 / response, *(7 * limit * model.gain for model, limit in tilting))
     pace = 1 / (shaped_lag(bandwidth) + max(model.delay for model, _ in tilting) + design.period)
 
     def channel(slope: float, linear_gain: float, estimate: float) -> Channel:
@@ -57,7 +57,7 @@ def default_position(design: Design) -> PositionDesign:
         return Channel(**gains, gain=0.1 * pace, width=0.5)
 
     return PositionDesign(
-        horizontal=channel(0.35, 0.25, 1.2), vertical=channel(0.6, 0.6, 1.5), tilt_bandwidth=bandwidth
+        horizontal=channel(0.45, 0.35, 2.0), vertical=channel(0.7, 0.6, 2.0), tilt_bandwidth=bandwidth
     )
 
 

@@ -14,6 +14,9 @@ from smc_rl_control.control.motion import GRAVITY, UP, Motion, quaternion_rate, 
 from smc_rl_control.control.tree import Value, stack, unpack
 from smc_rl_control.control.vehicle import SPINS, Vehicle
 
+SETTLING_TIME = 0.1
+"""With which a tilted vehicle comes to stand on all its legs, s."""
+
 
 class Airframe(NamedTuple):
     inertia: Value
@@ -98,8 +101,9 @@ def fly(body: Body, commands: Value, load: Load, frame: Airframe, duration: Valu
 
 
 def step(body: Body, commands: Value, load: Load, frame: Airframe, duration: Value) -> Body:
-    """One step above the ground at z = 0, which stops the vehicle, holds it and stands it level."""
+    """One step above the ground at z = 0, which stops the vehicle, holds it and settles it level."""
     moved, speeds = fly(body, commands, load, frame, duration)
-    heading = ca.vertcat(body.motion.quaternion[0] + 1e-12, 0, 0, body.motion.quaternion[3])
-    standing = Motion(ca.vertcat(body.motion.position[:2], 0), quaternion=unit(heading))
+    kept = SETTLING_TIME / (SETTLING_TIME + duration)
+    settled = unit(body.motion.quaternion * ca.vertcat(1, kept, kept, 1))
+    standing = Motion(ca.vertcat(body.motion.position[:2], 0), quaternion=settled)
     return Body(unpack(Motion(), ca.if_else(moved.position[2] < 0, stack(standing), stack(moved))), speeds)

@@ -60,7 +60,9 @@ class Land(Shape):
         return 0, 0, -start[2] * progress, 0
 
     def plan(self, start: Array) -> Segment:
-        return Segment(self.duration + SETTLING_TIME, super().plan(start).poses, self.duration)
+        # The last centimetre takes long, and a vehicle that skims the ground in wind would be dragged along it.
+        poses, time = super().plan(start).poses, np.linspace(0, self.duration, 1000)
+        return Segment(self.duration + SETTLING_TIME, poses, time[np.argmax(poses(time)[:, 2] < 0.01)])
 
 
 class Hover(Shape):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg.lapack import dtbtrs
 
 from smc_rl_control.control.tree import Array
 from smc_rl_control.files import Section
@@ -39,8 +40,6 @@ class Turbulence(Section):
 
     def draw(self, ticks: int, period: float, block: Block) -> Array:
         """[episode, component, tick]: along the wind, across it, and upward."""
-        from scipy.signal import lfilter  # Slow to import, and most runs have no turbulence.
-
         factor = 0.177 + 0.000823 * self.height / FOOT
         deviations = 0.1 * self.wind_speed * np.array([factor**-0.4, factor**-0.4, 1])
         times = self.height * np.array([factor**-1.2, factor**-1.2, 1]) / self.wind_speed
@@ -48,9 +47,12 @@ class Turbulence(Section):
         for index, (deviation, time) in enumerate(zip(deviations, times, strict=True)):
             # √2 / (1 + Ts) along the wind, and (1 + √3 Ts) / (1 + Ts)² across it, with poles and zero matched.
             pole, zero = np.exp(-period / time / np.array([1, math.sqrt(3)]))
-            zeros, poles = ([1, -zero], [1, -2 * pole, pole**2]) if index else ([1], [1, -pole])
-            gain = deviation * math.sqrt((1 if index else 2) * time / period) * np.sum(poles) / np.sum(zeros)
-            noise[:, index] = lfilter(gain * np.array(zeros), poles, noise[:, index])
+            poles, zero = ([1, -2 * pole, pole**2], zero) if index else ([1, -pole], 0.0)
+            gain = deviation * math.sqrt((1 if index else 2) * time / period) * sum(poles) / (1 - zero)
+            driven = gain * noise[:, index]
+            driven[:, 1:] -= zero * driven[:, :-1]
+            # The recursion, as a banded triangular system: scipy.signal takes longer to import than a flight to fly.
+            noise[:, index] = dtbtrs(np.tile(poles, (ticks, 1)).T, driven.T, uplo="L", diag="U")[0].T
         return noise
 
 

@@ -4,7 +4,7 @@ kind: attitude-flight
 vehicle: x500
 wind:
   speed: [7, 9]
-  gusts: {speed: [3, 6], duration: 1.5, interval: 3}
+  gusts: {speed: [6, 12], duration: 1.2, interval: 2}
   turbulence: {wind_speed: 12, height: 5}
 attitude:
   duration: 12

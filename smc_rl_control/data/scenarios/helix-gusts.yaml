@@ -10,4 +10,4 @@ path:
   - takeoff: {height: 1, duration: 3}
   - helix: {radius: 2, turns: 2, climb: 2, duration: 21}
   - land: {duration: 5}
-chatter_budget: 12                # m/s³
+chatter_budget: 10                # m/s³

@@ -39,8 +39,10 @@ class Simulation:
         self._body: Any = None
         self._rotor_speeds: list[float] | None = None
         self._holding, self._payload, self._now = False, 0.0, 0.0
-        self._rates, self._specific_force = np.zeros(3), np.array([0.0, 0.0, GRAVITY])
-        self._quaternion, self._carried = np.zeros(4), np.zeros(3)
+        self._rates: Array = np.zeros(3)
+        self._specific_force: Array = np.zeros(3)
+        self._quaternion: Array = np.zeros(4)
+        self._carried: Array = np.zeros(3)
 
         self._node = gz.transport.Node()
         self._imu: SimpleQueue[Any] = SimpleQueue()
