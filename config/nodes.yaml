@@ -2,9 +2,6 @@
 /**/smc_controller:
   ros__parameters:
     policy_timeout: 0.0     # s; 0 is half a period, or 5 s in lockstep
-/**/reference_model:
-  ros__parameters:
-    target_timeout: 0.5     # s; for targets that you publish yourself
 /**/builtin_vehicle:
   ros__parameters:
     command_timeout: 60.0   # s

@@ -87,7 +87,9 @@ class Flight:
         if self.visualize and not (scripted and self.simulated):
             nodes["visualizer"] = mission
         lockstep = self.simulated and not (self.real_time or self.gui)
-        joined = _join(nodes, self.design, self.record, lockstep)
+        joined = _join(
+            nodes, self.design, self.record, lockstep=lockstep, clock="simulated" if self.simulated else "wall"
+        )
         return {name: own | self.extra.get(name, {}) for name, own in joined.items()}
 
     def _load(self) -> Scenario | None:
@@ -119,8 +121,13 @@ def controller_graph(
 ) -> dict[str, Parameters]:
     """The nodes for a vehicle that is not ours."""
     nodes = _controller_nodes(design, law, not allow_uncertified)
-    nodes["reference_model"] = {"match_targets": position}
-    return _join(nodes | ({"position_controller": {}} if position else {}), design, record, lockstep=False)
+    # Its imu and odometry need not share stamps.
+    nodes["reference_model"] = {"match_targets": False}
+    if position:
+        # The position loop's targets overshoot on purpose, and must not be held for long.
+        nodes["reference_model"]["target_timeout"] = 4 * load_design(design).period
+        nodes["position_controller"] = {}
+    return _join(nodes, design, record)
 
 
 def _controller_nodes(source: str, law: str, certified_only: bool) -> dict[str, Parameters]:
@@ -134,11 +141,11 @@ def _controller_nodes(source: str, law: str, certified_only: bool) -> dict[str, 
     return nodes | ({"policy_inference": {}} if has_policy(design) else {})
 
 
-def _join(nodes: dict[str, Parameters], design: str, record: str, lockstep: bool) -> dict[str, Parameters]:
+def _join(nodes: dict[str, Parameters], design: str, record: str, **shared: Any) -> dict[str, Parameters]:
     """Add the recorder, and the parameters that all nodes share."""
     if record:
         nodes = nodes | {"recorder": {"folder": str(free_folder(record))}}
-    common = {"design": design, "lockstep": lockstep, "peers": " ".join(nodes)}
+    common = {"design": design, "peers": " ".join(nodes), **shared}
     return {name: common | own for name, own in nodes.items()}
 
 
@@ -153,7 +160,7 @@ def has_policy(design: Design) -> bool:
 
 def free_folder(name: str) -> Path:
     """Where a new bag may go: a recording is never overwritten."""
-    folder = Path(name).expanduser().absolute()
+    folder = Path(name).expanduser().resolve()
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists already; record into a new or empty folder")
     return folder

@@ -41,6 +41,10 @@ class Health:
 
     def report(self) -> None:
         now, silences = monotonic(), []
+        for subscription in self._node.subscriptions:
+            name = subscription.topic_name
+            if name.rpartition("/")[2] in self.heard and self._node.count_publishers(name) > 1:
+                self.warn("two publishers", f"several nodes publish {name}; give each vehicle its own namespace")
         for topic, heard in self.heard.items():
             if now - heard > INTERVAL:
                 silences.append(self.explain(topic))

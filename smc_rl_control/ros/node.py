@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from time import monotonic
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 from rcl_interfaces.msg import SetParametersResult
@@ -18,10 +18,16 @@ from smc_rl_control.ros.graph import ROLES, Parameters
 from smc_rl_control.ros.health import Health
 from smc_rl_control.ros.host import Callback, Channel, Host
 
+LONGEST_SIMULATION = 10**8
+"""A stamp beyond this many seconds is a date."""
+
 
 class Settings(Section):
     design: str = Field("neural", description="A design file or a shipped name; the same for all nodes.")
     lockstep: bool = Field(False, description="Whether the vehicle is a simulation that waits for each command.")
+    clock: Literal["simulated", "wall", "any"] = Field(
+        "any", description="Whose stamps to take: a simulation's, which count from 0, a real vehicle's, or any."
+    )
     peers: str = Field("", description="The graph's nodes, separated by spaces. A simulation waits for them.")
 
 
@@ -93,15 +99,17 @@ class GraphNode(Node):
         return topics.requested(topic, self.settings.lockstep, self.queue_depth)
 
     def connect(self) -> None:
-        """A topic that this process publishes is taken from here alone, so that no other flight can mix in."""
+        """A graph that is all in this process takes only goals from outside, so that no other flight can mix in."""
         local = self.host.nodes.keys() if self.host.direct else {self.role}
         self.remote_peers = set(self.settings.peers.split()) - local
+        whole = self.settings.peers and not self.remote_peers
         for topic, callback, observer in self._wanted:
             channels = self.host.channels(topic)
             for channel in channels:
                 (channel.observers if observer else channel.receivers).append(callback)
-            if not channels or (self.remote_peers and topic in ("ready", "diagnostics")):
-                self.create_subscription(self.type_of(topic), topic, callback, self.requested_qos(topic))
+            if topic == "goal" or not (channels or whole) or (self.remote_peers and topic in ("ready", "diagnostics")):
+                guarded = self._on_own_clock(callback) if topic in topics.MEASURED else callback
+                self.create_subscription(self.type_of(topic), topic, guarded, self.requested_qos(topic))
 
     def start(self) -> None:
         self.health.start()
@@ -119,6 +127,18 @@ class GraphNode(Node):
             all(map(self._reaches_peers, self.channels))
             and all(self.count_publishers(self.resolve_topic_name(topic)) for topic in self.health.heard)
         )
+
+    def _on_own_clock(self, callback: Callback) -> Callback:
+        """So that a simulation and a real vehicle in one namespace cannot steer each other."""
+        clock = self.settings.clock
+
+        def guarded(message: Any) -> None:
+            if (message.header.stamp.sec > LONGEST_SIMULATION) == (clock == "wall"):
+                callback(message)
+            else:
+                self.health.warn("other clock", "a simulation and a real vehicle share this namespace")
+
+        return callback if clock == "any" else guarded
 
     def _announce(self) -> None:
         if self.connected():

@@ -26,8 +26,8 @@ def fly(flight: Flight, namespace: str = "") -> dict[str, Any]:
 
 def main(name: str) -> None:
     """One node as a program, with its parameters from --ros-args."""
-    # The matrices are tiny, and idle BLAS threads would only compete with the other nodes.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A terminal and launch each send SIGINT, and the second may come while this process is exiting.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         simulated = ROLES[name].entry.startswith("simulated")
         with running({name: {}}, arguments=sys.argv, simulated=simulated) as host:
@@ -63,10 +63,10 @@ def running(
 
     from smc_rl_control.ros.host import Host
 
-    if simulated:
-        os.environ.update(host_only())
     with ExitStack() as stack:
         context = rclpy.Context()
+        if simulated:
+            os.environ.update(host_only())
         context.init(args=list(arguments) or ["", "--ros-args", "--disable-external-lib-logs"])
         stack.callback(context.try_shutdown)
         host = Host(context, namespace, **options)

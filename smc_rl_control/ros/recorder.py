@@ -19,8 +19,6 @@ from smc_rl_control.ros.graph import RECORDED, free_folder
 from smc_rl_control.ros.node import GraphNode, Settings
 from smc_rl_control.ros.stamps import stamp_of
 
-UNTIMED = topics.LATCHED | {"goal", "diagnostics"}
-"""Topics with no measurement's stamp. They are logged at the latest one, so that the bag has a single clock."""
 QUIET, LONGEST_DRAIN = 0.3, 3.0
 
 
@@ -38,12 +36,12 @@ class Recorder(GraphNode):
         for file in Path(get_package_share_directory("smc_rl_control"), "msg").glob("*.msg"):
             self._store.register(get_types_from_msg(file.read_text("utf-8"), f"smc_rl_control/msg/{file.stem}"))
         self._folder = free_folder(self.settings.folder)
-        if self._folder.exists():
-            self._folder.rmdir()
-        self._writer = Writer(self._folder, version=8, storage_plugin=StoragePlugin.MCAP)
+        # The writer insists on making its folder. In one that exists, the files move up at the end.
+        place = self._folder / self._folder.name if self._folder.exists() else self._folder
+        self._writer = Writer(place, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.open()
         self._connections: dict[str, Any] = {}
-        self._early: dict[str, deque[bytes]] = {topic: deque(maxlen=20) for topic in sorted(UNTIMED)}
+        self._early: dict[str, deque[bytes]] = {topic: deque(maxlen=20) for topic in RECORDED}
         self._now: int | None = None
         self._received = 0.0
         for topic in RECORDED:
@@ -55,13 +53,19 @@ class Recorder(GraphNode):
         while self.remote_peers and monotonic() < min(self._received + QUIET, stopped + LONGEST_DRAIN):
             self.host.executor.spin_once(timeout_sec=QUIET)
         self._writer.close()
+        place = self._writer.path
         if self._now is None:
-            shutil.rmtree(self._folder)
+            shutil.rmtree(place)
+        elif place != self._folder:
+            for file in place.iterdir():
+                file.rename(self._folder / file.name)
+            place.rmdir()
 
     def _on_message(self, topic: str, message: Any) -> None:
         self._received = monotonic()
         data = serialize_message(message)
-        if topic not in UNTIMED:
+        # Other topics are logged at the latest measurement's stamp, so that the bag has a single clock.
+        if topic in topics.MEASURED:
             first, self._now = self._now is None, max(stamp_of(message), 0)
             for early, waiting in self._early.items() if first else ():
                 for each in waiting:

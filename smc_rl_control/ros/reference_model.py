@@ -17,7 +17,7 @@ class ReferenceSettings(Settings):
         True, description="Wait for the target with each measurement's stamp. If false, use the latest target."
     )
     target_timeout: float = live(
-        0.5, ge=0.01, le=3600, description="Without match_targets, commands stop when the target is this old, s."
+        0.5, ge=0.001, le=3600, description="Without match_targets, commands stop when the target is this old, s."
     )
 
 

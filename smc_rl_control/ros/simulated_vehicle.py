@@ -19,6 +19,8 @@ from smc_rl_control.sim.plant import BuiltinPlant, Plant
 
 STALE_TICKS = 3
 """In real time, a command holds for this many periods; then the vehicle stops turning."""
+MAX_MISSED = 0.1
+"""The figures leave out ticks with no command. Past this share of them, they no longer describe the flight."""
 
 
 class SimulationSettings(VehicleSettings):
@@ -61,6 +63,12 @@ class SimulatedVehicle(Vehicle):
     def close(self) -> None:
         super().close()
         self.plant.close()
+
+    def finish(self, error: str | None = None, *, interrupted: bool = False) -> None:
+        missed = self.reported - self.score.ticks
+        if not (error or interrupted) and missed > MAX_MISSED * self.reported:
+            error = f"{missed} of {self.reported} measurements got no command"
+        super().finish(error, interrupted=interrupted)
 
     def apply(self, command: Any) -> None:
         if self._answered < stamp_of(command) <= self._stamp:

@@ -38,6 +38,8 @@ TYPES: dict[str, Any] = {
     "markers": MarkerArray,
 }
 LATCHED = frozenset({"design", "flight", "engaged", "result", "ready", "markers"})
+MEASURED = frozenset(TYPES) - LATCHED - {"goal", "diagnostics", "clock"}
+"""Topics that carry a measurement's stamp."""
 SENSED = frozenset({"imu", "odometry"})
 """Topics that a driver may publish as best effort."""
 

@@ -53,7 +53,7 @@ class Vehicle(GraphNode):
         axis = None if self.tracks_position else AXES[axis_index(settings.axis)]
         self.score = Score(period, axis, flight.max_error if flight else math.inf)
         self.result: dict[str, Any] | None = None
-        self.engaged, self.tick = True, 0
+        self.engaged, self.tick, self.reported = True, 0, 0
         self._first_stamp: int | None = None
         self._began = monotonic()
         self._body = messages.body_frame(self.get_namespace())
@@ -105,6 +105,7 @@ class Vehicle(GraphNode):
             self.finish()
             return
         if self.engaged:
+            self.reported += 1
             self._matcher.put(0, stamp, truth or measured)
         body, world = messages.header(stamp, self._body), messages.header(stamp, messages.WORLD)
         if self.script:
@@ -119,6 +120,7 @@ class Vehicle(GraphNode):
         """Publish the figures and stop this process."""
         if self.result is None:
             self.result = self.score.figures() | {
+                "missed_ticks": self.reported - self.score.ticks,
                 "plant": self.plant_name,
                 "seconds": monotonic() - self._began,
                 "interrupted": interrupted,

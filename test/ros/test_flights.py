@@ -15,8 +15,9 @@ from scipy.spatial.transform import Rotation
 
 from smc_rl_control import load_design
 from smc_rl_control.control.model import AXES
+from smc_rl_control.control.motion import Motion
 from smc_rl_control.ros import messages
-from smc_rl_control.ros.graph import Flight
+from smc_rl_control.ros.graph import Flight, controller_graph, host_only
 from smc_rl_control.ros.process import fly, running
 from smc_rl_control.sim.draws import Block
 from smc_rl_control.sim.rollout import AxisRollout
@@ -56,6 +57,20 @@ def test_separate_processes_give_the_simulated_commands_beside_another_vehicle(t
         assert graph.result()["fallback_ticks"] == 0
         assert set(graph.interrupt().values()) == {0}
     assert_commands_as_simulated(read_bag(tmp_path / "bag"), "neural", 4)
+
+
+def test_two_flights_in_one_namespace_keep_to_themselves(tmp_path, read_bag):
+    namespace = new_namespace()
+    with (
+        running(Flight("anfis", "helix").nodes(), namespace) as other,
+        running(Flight("boundary", record=str(tmp_path)).nodes(), namespace) as host,
+    ):
+        while not host.stopping:
+            other.spin_once()
+            host.spin_once()
+    bag = read_bag(tmp_path)
+    assert "position_state" not in bag
+    assert_commands_as_simulated(bag, "boundary", 0)
 
 
 def test_a_flight_outlives_its_policy_and_ctrl_c_leaves_a_bag(tmp_path, read_bag):
@@ -175,10 +190,37 @@ def test_bad_arguments_are_named(cli, arguments, status, cause):
     assert cause in cli("fly", "ddpg", *arguments, status=status).stderr
 
 
-def test_a_simulation_stays_on_this_host(monkeypatch):
+def test_a_simulation_stays_on_this_host_unless_asked(monkeypatch):
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     with running({}):
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+    monkeypatch.setenv("SMC_RL_NETWORK", "1")
+    assert host_only() == {}
+
+
+def test_a_real_vehicle_and_a_simulation_in_one_namespace_do_not_mix():
+    namespace, real = new_namespace(), controller_graph("boundary", allow_uncertified=True)
+    real = {"kalman_estimator": real["kalman_estimator"] | {"clock": "wall"}}
+    with running(real, namespace) as aircraft, probe(namespace, "estimate") as outside:
+        estimator = aircraft.nodes["kalman_estimator"]
+        outside.until(lambda: estimator.has_audience("estimate"))
+        for second in (5, 1_800_000_000):
+            imu = messages.imu(messages.header(second * 10**9, ""), Motion(), None)
+            outside.until(
+                lambda second=second: (
+                    outside.seen["estimate"] if second > 5 else estimator.health.counts["other clock"]
+                ),
+                lambda imu=imu: (outside.publish("imu", imu), aircraft.spin_once()),
+            )
+        assert [each.header.stamp.sec for each in outside.seen["estimate"]] == [1_800_000_000]
+
+
+def test_a_flight_in_real_time_with_no_controller_is_no_success(tmp_path):
+    (tmp_path / "short.yaml").write_text("duration: 0.2\n")
+    nodes = Flight("boundary", str(tmp_path / "short.yaml"), real_time=True).nodes()
+    with running({"builtin_vehicle": nodes["builtin_vehicle"] | {"peers": ""}}, new_namespace()) as host:
+        host.spin()
+        assert host.nodes["builtin_vehicle"].result["error"] == "10 of 10 measurements got no command"
 
 
 def test_the_demo_shows_both_laws_and_a_report(tmp_path):
