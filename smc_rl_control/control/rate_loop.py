@@ -1,8 +1,9 @@
 """The vehicle's own inner loop: a body rate setpoint and a thrust in, rotor speeds out.
 
-    τ = J k (e + ki ∫e) + ω × Jω,    e = ω_sp − ω
+    τ = J k (e + ki ∫e) + ω × (Jω + h),    e = ω_sp − ω
 
-With the rotors' lag T this closes to about the second-order model of `model`, with ωn² = k / T and 2ζωn = 1 / T.
+h is the rotors' net angular momentum, which is large while the vehicle yaws. With the rotors' lag T this
+closes to about the second-order model of `model`, with ωn² = k / T and 2ζωn = 1 / T.
 """
 
 import math
@@ -13,8 +14,9 @@ import numpy as np
 
 from smc_rl_control.control.elementary import clip
 from smc_rl_control.control.mixer import MixerGains, mix, mixer_gains
+from smc_rl_control.control.motion import UP
 from smc_rl_control.control.tree import Value
-from smc_rl_control.control.vehicle import Vehicle
+from smc_rl_control.control.vehicle import SPINS, Vehicle
 
 MAX_INTEGRAL = 1.0
 """rad/s of setpoint."""
@@ -25,12 +27,16 @@ class RateGains(NamedTuple):
     gain: Value
     integral_step: Value
     yaw_step: Value
+    rotor_step: Value
+    rotor_inertia: Value
     mixer: MixerGains
 
 
 class RateState(NamedTuple):
     integral: Value = np.zeros(3)
     yaw_torque: Value = 0.0
+    rotor_momentum: Value = 0.0
+    """h, as follows from the speeds commanded so far."""
 
 
 class RateInput(NamedTuple):
@@ -48,8 +54,15 @@ def rate_gains(vehicle: Vehicle, period: float | None = None) -> RateGains:
     # Speeding a rotor up twists the body at once, long before its drag does. A lag on the yaw torque cancels that.
     lead = rotor.inertia / (2 * rotor.torque_coefficient * vehicle.hover_speed)
     yaw_step = -math.expm1(-period / lead) if lead else 1.0
+    rotor_step = -math.expm1(-period / rotor.time_constant)
     return RateGains(
-        np.array(vehicle.inertia), np.array(loop.gain), loop.integral * period, yaw_step, mixer_gains(vehicle)
+        np.array(vehicle.inertia),
+        np.array(loop.gain),
+        loop.integral * period,
+        yaw_step,
+        rotor_step,
+        rotor.inertia,
+        mixer_gains(vehicle),
     )
 
 
@@ -61,9 +74,12 @@ def step(state: RateState, inputs: RateInput, gains: RateGains) -> tuple[RateSta
     """One gyro sample in, four rotor speeds out, in rad/s."""
     rates = inputs.body_rates
     error = inputs.setpoint - rates
-    torque = gains.inertia * gains.gain * (error + state.integral) + ca.cross(rates, gains.inertia * rates)
+    momentum = gains.inertia * rates + state.rotor_momentum * UP
+    torque = gains.inertia * gains.gain * (error + state.integral) + ca.cross(rates, momentum)
     yaw_torque = state.yaw_torque + gains.yaw_step * (torque[2] - state.yaw_torque)
     speeds, delivered = mix(inputs.thrust, ca.vertcat(torque[:2], yaw_torque), gains.mixer)
     integral = clip(state.integral + ca.if_else(delivered < 1, 0, gains.integral_step * error), MAX_INTEGRAL)
-    running = inputs.thrust > 0
-    return RateState(ca.if_else(running, integral, 0), ca.if_else(running, yaw_torque * delivered[2], 0)), speeds
+    spinning = gains.rotor_inertia * ca.dot(SPINS, speeds)
+    rotor_momentum = state.rotor_momentum + gains.rotor_step * (spinning - state.rotor_momentum)
+    kept = (ca.if_else(inputs.thrust > 0, each, 0) for each in (integral, yaw_torque * delivered[2], rotor_momentum))
+    return RateState(*kept), speeds

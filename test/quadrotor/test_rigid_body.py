@@ -121,7 +121,7 @@ def test_a_saturated_mixer_keeps_roll_and_pitch_first(thrust, torque):
 
 def test_no_thrust_stops_the_rotors_and_clears_the_integral():
     step = Tick(rate_loop.step, rate_loop.rest(), rate_loop.RateInput(), rate_loop.rate_gains(X500))
-    state, speeds = step(np.ones(4), [1, 1, 1, 0, 0, 0, 0])
+    state, speeds = step(1.0, [1, 1, 1, 0, 0, 0, 0])
     assert not state.any()
     assert not speeds.any()
 

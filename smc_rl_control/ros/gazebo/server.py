@@ -24,7 +24,7 @@ from smc_rl_control.control.vehicle import Vehicle
 from smc_rl_control.errors import InputError
 from smc_rl_control.ros.gazebo import bindings
 
-SENSOR_TIMEOUT = 20.0
+SENSOR_TIMEOUT = 10.0
 """Wall time, s. A message that was published is only ever a thread switch away."""
 SPIN_UP = 15
 """Rotor time constants for which the vehicle is held still before the start."""
