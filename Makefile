@@ -36,8 +36,7 @@ $(BUILT): pixi.toml pyproject.toml package.xml CMakeLists.txt $(wildcard msg/* l
 	@# pixi leaves libraries uncompiled. Some hold files that are not Python 3, hence the ignored status.
 	@$(PIXI) run python -m compileall -qq -j0 -x '/tests?/' .pixi/envs/default/lib/python3.11 smc_rl_control \
 		>/dev/null 2>&1 || true
-	$(PIXI) run colcon --log-level error build --paths . --merge-install --cmake-args -DBUILD_TESTING=OFF -Wno-dev \
-		-DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_MESSAGE_LOG_LEVEL=WARNING
+	$(PIXI) run colcon --log-level error build --paths . --merge-install --cmake-args -DBUILD_TESTING=OFF -Wno-dev >/dev/null
 	@touch $@
 
 $(OWN_PIXI):
