@@ -1,9 +1,10 @@
 """Training of a differentiable law by gradients through whole simulated episodes.
 
-Each update sees the scenario itself, and three harder ones around it, so that the law does not learn the scenario's
+Each update sees the scenario itself, and four harder ones around it, so that the law does not learn the scenario's
 shapes. Adam lowers the error; a Lagrange multiplier holds the scenario's chatter at its budget.
 """
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,13 +18,13 @@ from smc_rl_control.control.tree import Array, pack, trace, unpack
 from smc_rl_control.design import AxisDesign, Design
 from smc_rl_control.learn.progress import Monitor, training_block
 from smc_rl_control.learn.search import BUDGET_SHARE, budgeted_cost
-from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Disturbance, Stimulus, Target
+from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Disturbance, Episodes, Stimulus, Target
 from smc_rl_control.sim.fitted import Totals, close_loop, loop_at_rest, plant_template
 from smc_rl_control.sim.rollout import AxisRollout
 
 LEARNING_RATE = 0.025
-VALIDATE_EVERY = 50
-VALIDATION_EPISODES = 1024
+VALIDATE_EVERY = 100
+VALIDATION_TICKS = 4096 * 300
 
 
 class Lesson(NamedTuple):
@@ -33,7 +34,7 @@ class Lesson(NamedTuple):
 
 
 def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> list[Lesson]:
-    """The scenario; rougher conditions; targets that never rest, as under a position loop; worse plants."""
+    """The scenario, then rougher conditions, a target that never rests, worse plants, and faster disturbances."""
     box = covering(model, period, scenario.plant, FIELD_SPREAD)
 
     def widen(span: tuple[float, float], factor: float) -> tuple[float, float]:
@@ -45,15 +46,17 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
         gain_scale=widen(box.gain_scale, 1.12),
         extra_delay=(box.extra_delay[0] - period / 2, box.extra_delay[1] + period / 2),
     )
-    # Slow, strong and late plants, well past the box, keep the margins wide.
+    # Plants that are livelier, stronger and later than any in the box keep the margins wide.
     beyond = box.replace(
-        gain_scale=(1.0, widen(box.gain_scale, 1.25)[1]),
-        extra_delay=(box.extra_delay[1], box.extra_delay[1] + 0.4 * (model.delay + 2 * period)),
+        damping_scale=(widen(box.damping_scale, 1.65)[0], box.damping_scale[0]),
+        gain_scale=(box.gain_scale[1], widen(box.gain_scale, 1.3)[1]),
+        extra_delay=(box.extra_delay[0], box.extra_delay[1] + max(period, 0.02)),
     )
     size = 1 / model.gain
     rough = Disturbance(
-        bias=(-0.15 * size, 0.15 * size), amplitude=(0, 0.1 * size), frequency=(0.3, 8), jump=(-0.2 * size, 0.2 * size)
+        bias=(-0.15 * size, 0.15 * size), amplitude=(0, 0.1 * size), frequency=(0.3, 16), jump=(-0.2 * size, 0.2 * size)
     )
+    buffeting = Disturbance(amplitude=(0.1 * size, 0.2 * size), frequency=(3, 11))
     swaying = Target(angle=(-0.1, 0.1), interval=0.7, sway=(-0.4, 0.4), sway_frequency=(0.3, 6))
     return [
         Lesson(scenario, 24, 1.0),
@@ -61,7 +64,8 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
             scenario.replace(plant=wider, disturbance=rough, target=Target(angle=(-0.6, 0.6), interval=2.7)), 8, 0.2
         ),
         Lesson(scenario.replace(plant=wider, disturbance=rough, target=swaying), 8, 0.2),
-        Lesson(scenario.replace(plant=beyond, disturbance=rough), 8, 0.1),
+        Lesson(scenario.replace(plant=beyond), 8, 0.15),
+        Lesson(scenario.replace(disturbance=buffeting), 8, 0.22),
     ]
 
 
@@ -69,7 +73,7 @@ def descend(design: Design, scenario: AttitudeScenario, axis: str, seed: int, up
     """Train one axis's law. The monitor gets the best weights so far, judged on episodes that the updates never see."""
     first = design.axes[axis]
     judge = AxisRollout(design, scenario, axis)
-    held_out = judge.draw(training_block(seed, 0, VALIDATION_EPISODES))
+    held_out = judge.draw(training_block(seed, 0, VALIDATION_TICKS // judge.ticks))
     best, least = first, math.inf
     for done, parameters in enumerate(_adam(design, scenario, axis, seed, updates)):
         if done % VALIDATE_EVERY == 0 or done == updates:
@@ -89,7 +93,8 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
     rest, shared = loop_at_rest(gains, taps), pack(gains)
     parameters = shared[: pack(gains.law).size]
     batch = GradientBatch(trace(close_loop, rest, Stimulus(), plant_template(taps), gains), parameters.size)
-    state, plant_size = pack(rest), pack(plant_template(taps)).size
+    state = pack(rest)
+    supplies = [_supply(lesson, design, axis, seed, index, taps) for index, lesson in enumerate(lessons)]
     mean, square = np.zeros_like(parameters), np.zeros_like(parameters)
     allowed = BUDGET_SHARE * scenario.chatter_budget * lessons[0].scenario.duration
     # Each lesson's error and chatter count relative to their running means, which makes the loss their logarithm.
@@ -100,15 +105,12 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
     for update in range(1, updates + 1):
         gradient = np.zeros_like(parameters)
         for index, lesson in enumerate(lessons):
-            episodes = lesson.scenario.draw(
-                model, period, axis, training_block(seed, update * len(lessons) + index, lesson.episodes)
-            )
-            plants = np.pad(episodes.plants, [(0, 0), (0, plant_size - episodes.plants.shape[1])])
+            plants, stimuli = next(supplies[index])
             if update == 1:
-                typical[index] = _mean_totals(batch.run(state, episodes.stimuli, plants, shared)[0])
+                typical[index] = _mean_totals(batch.run(state, stimuli, plants, shared)[0])
             weights = np.zeros_like(state)
             weights[:2] = 1 / typical[index].squared_error, price / typical[index].variation
-            last, gradients = batch.differentiate(state, episodes.stimuli, plants, shared, weights)
+            last, gradients = batch.differentiate(state, stimuli, plants, shared, weights)
             gradient += lesson.weight * _robust_mean(gradients)
             seen = _mean_totals(last)
             typical[index] = Totals(*(old * (new / old) ** 0.05 for old, new in zip(typical[index], seen, strict=True)))
@@ -119,6 +121,15 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
         rate = LEARNING_RATE * min(1, update / 50) * (0.01 + 0.99 * math.cos(math.pi / 2 * update / updates) ** 2)
         parameters -= rate * mean / (1 - 0.9**update) / (np.sqrt(square / (1 - 0.99**update)) + 1e-8)
         yield parameters
+
+
+def _supply(lesson: Lesson, design: Design, axis: str, seed: int, index: int, taps: int) -> Iterator[Episodes]:
+    """New episodes for each update, drawn for many updates at once."""
+    for number in itertools.count(1):
+        block = training_block(seed, 100 * number + index, 16 * lesson.episodes)
+        plants, stimuli = lesson.scenario.draw(design.axes[axis].model, design.period, axis, block)
+        plants = np.pad(plants, [(0, 0), (0, pack(plant_template(taps)).size - plants.shape[1])])
+        yield from map(Episodes, np.split(plants, 16), np.split(stimuli, 16))
 
 
 def _mean_totals(last_states: Array) -> Totals:

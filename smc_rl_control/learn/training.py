@@ -22,7 +22,7 @@ from smc_rl_control.sim.attitude_scenario import AttitudeScenario
 from smc_rl_control.sim.flight_scenario import PositionScenario
 from smc_rl_control.sim.rollout import AxisRollout
 
-DEFAULT_UPDATES = {"search": 6000, "gradient": 4000, "ddpg": 60_000}
+DEFAULT_UPDATES = {"search": 6000, "gradient": 6000, "ddpg": 60_000}
 """For each axis. An update of the search is one candidate flown."""
 CURVES = {"search": "best RMS error, rad", "gradient": "held-out RMS error, rad", "ddpg": "episode reward"}
 MAX_TICKS = 3000

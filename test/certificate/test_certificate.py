@@ -101,7 +101,7 @@ def test_margins_are_safe_and_not_far_below_those_found_by_simulation():
         ("neural", lambda law: law.replace(linear=[-w for w in law.linear])),
         ("neural", lambda law: law.replace(linear=[4 * w for w in law.linear])),
         ("neural", lambda law: law.replace(linear=[0.0] * 12)),
-        ("observer", lambda law: law.replace(slope=4 * law.slope)),
+        ("observer", lambda law: law.replace(slope=150)),
         ("pid", lambda law: law.replace(integral=20 * law.integral)),
         ("pid", lambda law: law.replace(derivative=3 * law.derivative)),
     ],

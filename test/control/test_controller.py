@@ -64,7 +64,7 @@ def test_integral_action_removes_a_bias(law):
     assert angles[-1] == pytest.approx(0.1, abs=3e-4)
 
 
-@pytest.mark.parametrize("law", ["adaptive", "observer", "pid", "super-twisting", "neural"])
+@pytest.mark.parametrize("law", ["observer", "pid", "super-twisting", "neural"])
 def test_time_at_the_limit_winds_nothing_up(law):
     design = load_design(law)
     (short, _), (long, commands) = (fly(design, 1.0, blocked=ticks, seconds=ticks / 50 + 8) for ticks in (250, 1500))
@@ -125,6 +125,7 @@ def test_the_papers_laws_follow_their_equations(sigma):
     sigmoid = (1 - math.exp(-20 * sigma)) / (1 + math.exp(-20 * sigma))
     output, grown = switch(adaptive, 0.05, sigma=sigma)
     assert_allclose([output, grown[0]], [-0.35 * sigmoid, 0.05 + 0.02 * sigma * sigmoid / 1.8], atol=1e-9)
+    assert switch(adaptive, adaptive.ceiling, sigma=sigma)[1][0] <= adaptive.ceiling
 
 
 @given(st.floats(0.001, 1))

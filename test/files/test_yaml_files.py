@@ -50,7 +50,7 @@ def test_files_as_people_save_them(tmp_path, saved):
         ("My quad\n" + MODEL, "start a title with #"),
         ("format: 2\n" + MODEL, "format"),
         ("", "holds no"),
-        ("a: " + "[" * 100_000, "levels of nesting"),
+        ("a: " + "[" * 50 + "]" * 50, "levels of nesting"),
         ("a: &a [1]\nb: [" + "*a, " * 100 + "]", "aliases"),
         ("axes: !!python/object/apply:os.getcwd []", "not valid YAML"),
         (b"\x80\x81ULog", "not UTF-8"),

@@ -153,7 +153,9 @@ def test_gradients_through_an_episode_match_finite_differences():
 
 def test_the_recorded_command_reproduces_the_shipped_neural_design():
     shipped = load_design("neural")
-    again = train(make_design(PAPER, "neural"), FIELD, seed=shipped.training["seed"]).design
+    again = train(
+        make_design(PAPER, "neural"), FIELD, **{key: shipped.training[key] for key in ("seed", "updates")}
+    ).design
     ours, theirs = (simulate(each, FIELD, 2000) for each in (again, shipped))
     assert ours.rms_error == pytest.approx(theirs.rms_error, rel=0.04)
     assert ours.chatter <= 1.0
