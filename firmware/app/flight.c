@@ -85,8 +85,13 @@ static void fall_back(uint8_t cause) {
   flight.session++;
 }
 
-static bool may_engage(void) {
-  return flight.status == FLIGHT_STANDBY && flight.cause != FLIGHT_CAUSE_SELF_TEST && flight.consent &&
+/* At a closed throttle the vehicle cannot follow, and the controller would wind up. */
+static bool pilot_allows(const flight_command *command) {
+  return flight.consent && !(command->pilot_thrust && flight.pilot.thrust < IDLE_THRUST);
+}
+
+static bool may_engage(const flight_command *command) {
+  return flight.status == FLIGHT_STANDBY && flight.cause != FLIGHT_CAUSE_SELF_TEST && pilot_allows(command) &&
          flight.measured && timing.trusted && !supervisor_is_tilted(&flight.motion);
 }
 
@@ -114,14 +119,14 @@ static void handle(const flight_command *command) {
     else if (!finite) fall_back(FLIGHT_CAUSE_NOT_FINITE);
     /* The mode holds for the whole engagement, so that angles are never taken for rates. */
     else if (command->onboard == flight.command.onboard) flight.command = *command;
-  } else if (command->action == FLIGHT_ENGAGE && finite && may_engage()) {
+  } else if (command->action == FLIGHT_ENGAGE && finite && may_engage(command)) {
     flight.command = *command;
     engage();
   }
 }
 
 static uint8_t find_fault(void) {
-  if (!flight.consent) return FLIGHT_CAUSE_PILOT;
+  if (!pilot_allows(&flight.command)) return FLIGHT_CAUSE_PILOT;
   if (!flight.measured) return FLIGHT_CAUSE_SENSOR;
   if (!timing.trusted) return FLIGHT_CAUSE_CLOCK;
   if (timing.tick - flight.command.tick >= TIMEOUT_PERIODS) return FLIGHT_CAUSE_STALE;

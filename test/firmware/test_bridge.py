@@ -118,6 +118,19 @@ def test_only_a_nodes_answer_keeps_the_board_alive(board):
     assert len(board.commands) == 1
 
 
+def test_a_chirp_starts_from_the_pilots_heading_and_tells_the_board_of_its_excitation():
+    with scripted(scenario="chirp", scripted=True, mode="onboard") as board:
+        board.report()
+        board.engage()
+        for _ in range(200):
+            board.report(status=State.ENGAGED)
+    flown = board.commands[1:-1]
+    assert all(command.pilot_thrust and command.onboard for command in flown)
+    assert np.array([command.setpoint for command in flown]) == pytest.approx(np.tile([0, 0, math.pi / 2], (200, 1)))
+    assert np.abs([command.excitation for command in flown]).max() > 0.3
+    assert board.commands[-1].action == Command.RELEASE
+
+
 def test_a_request_lapses(board):
     board.report()
     board.engage()

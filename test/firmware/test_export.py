@@ -3,19 +3,17 @@
 import ctypes
 import math
 import subprocess
-from typing import ClassVar
 
 import casadi as ca
 import numpy as np
 import pytest
+from firmware.own_laws import failing_past_4_rad_per_s, own_design
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smc_rl_control import design as designs
-from smc_rl_control import load_design, load_model, make_design
+from smc_rl_control import load_design
 from smc_rl_control.codegen.tick import Tick
 from smc_rl_control.control import rate_loop
-from smc_rl_control.control.laws import Law
 from smc_rl_control.control.rate_loop import RateInput
 from smc_rl_control.control.tree import pack
 from smc_rl_control.control.vehicle import load_vehicle
@@ -51,18 +49,6 @@ def exported(design, folder, *flags, **options):
 @pytest.fixture(scope="module", params=[[], ["-O2", "-ffast-math"]], ids=["strict", "fast-math"])
 def neural(request, tmp_path_factory):
     return exported(load_design("neural"), tmp_path_factory.mktemp("c"), *request.param)
-
-
-def own_design(monkeypatch, switch, name="own"):
-    class Own(Law):
-        memory_size: ClassVar[int] = 1
-        slope: float = 4.0
-
-        def switch(self, signals, memory):
-            return switch(self, signals, memory)
-
-    monkeypatch.setattr(designs, "find_law", lambda _: Own)
-    return make_design(load_model("paper"), name)
 
 
 def test_the_command_needs_a_certificate(cli, tmp_path):
@@ -148,7 +134,7 @@ def test_a_users_own_law_exports_and_its_name_stays_text(monkeypatch, tmp_path):
 
 
 def test_a_law_that_fails_in_flight_says_so_and_starts_afresh(monkeypatch, tmp_path):
-    design = own_design(monkeypatch, lambda law, signals, memory: (0 * memory, ca.sqrt(4 - signals.reference_rate)))
+    design = own_design(monkeypatch, failing_past_4_rad_per_s)
     library, axis, output = exported(design, tmp_path), floats(size=200), floats(size=14)
     library.smc_axis_init(axis, 0)
     assert library.smc_axis_step(axis, floats(0, 0, 5, 0), output) == NOT_FINITE
@@ -170,9 +156,7 @@ def test_every_operation_agrees_with_casadi(tmp_path):
     def block(pair):
         x, y = pair[0], pair[1]
         unary = [getattr(ca, name)(x) for name in [*graph._UNARY.split(), "sign", "logic_not"]]
-        binary = [
-            getattr(ca, name)(x, y) for name in ["atan2", "hypot", "fmod", "remainder", "copysign", "fmin", "fmax"]
-        ]
+        binary = [getattr(ca, name)(x, y) for name in [*graph._BINARY.split()[1:], "fmin", "fmax"]]
         logic = [x < y, x <= y, x == y, x != y, ca.logic_and(x, y), ca.logic_or(x, y), ca.if_else(x > 0, y, 3)]
         return (ca.vertcat(*unary, *binary, *logic, x + y, x - y, x * y, x / y, -x, x**2, 2 * x, 1 / x, x**y, x**1.5),)
 

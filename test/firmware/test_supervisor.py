@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from firmware.own_laws import failing_past_4_rad_per_s, own_design
 from firmware.rig import ENGAGE, ENGAGED, FOLLOW, FRD, LEVELLING, RELEASE, STANDBY, Board, Rig, build, compile_exported
 from hypothesis import given
 from hypothesis import strategies as st
@@ -71,6 +72,13 @@ def test_commands_are_limited_and_the_pilot_may_keep_the_throttle(engaged):
     assert engaged.fly(1, FOLLOW, (50, -50, 1), thrust=500).setpoint[:] == pytest.approx([3.5, -3.5, 1, 19.6])
     assert engaged.fly(1, FOLLOW, thrust=-5).setpoint[3] == 0
     assert engaged.fly(1, FOLLOW, thrust=15, pilot_thrust=True).setpoint[3] == STICKS[3]
+
+
+def test_a_pilot_who_keeps_the_throttle_must_keep_it_open(engaged):
+    engaged.sticks = (0, 0, 0, 1.0)
+    assert engaged.fly(2).status == ENGAGED
+    assert state(engaged.fly(1, pilot_thrust=True)) == (LEVELLING, codes.PILOT)
+    assert engaged.fly(55, ENGAGE, pilot_thrust=True).status == STANDBY
 
 
 def test_repeating_a_command_does_not_keep_the_board_engaged(engaged):
@@ -244,6 +252,16 @@ def test_a_board_that_fails_its_self_test_never_engages(tmp_path):
         rig = Rig(board, DESIGN)
         rig.step()
         assert state(rig.fly(3, ENGAGE)) == (STANDBY, codes.SELF_TEST)
+
+
+def test_an_onboard_law_that_fails_falls_back(monkeypatch, tmp_path):
+    design = own_design(monkeypatch, failing_past_4_rad_per_s)
+    with closing(Board(build(design, tmp_path, "desktop"))) as board:
+        rig = Rig(board, design)
+        rig.step()
+        rig.body_rates[0] = 5
+        assert state(rig.fly(1, ENGAGE, onboard=True)) == (LEVELLING, codes.CONTROLLER)
+    rig.assert_within_limits()
 
 
 numbers = st.floats(width=32) | st.floats(-2, 2, width=32)

@@ -70,6 +70,7 @@ class Bridge(Vehicle):
         self.subscribe("target", self._on_target, needed=self._onboard)
         if self._onboard:
             self.advertise("design", *TRACED)
+            self._expect_no_trace()
             self.create_subscription(msg.BoardTrace, "board/trace", self._on_trace, qos_profile_sensor_data)
 
     def type_of(self, topic: str) -> Any:
@@ -156,7 +157,7 @@ class Bridge(Vehicle):
     def _on_state(self, state: Any) -> None:
         self._state, engagement = state, self._engagement
         if ended := engagement.follow(state):
-            self.health.warn(f"fallback: {ended[0]}", f"the board gives control to the pilot, as {ended[1]}")
+            self.health.warn(f"fallback: {ended[0]}", f"the board leaves the vehicle to the pilot, as {ended[1]}")
         if engagement.engaged != self.engaged:
             self.set_engaged(engagement.engaged)
         if engagement.action == msg.BoardCommand.RELEASE:
@@ -176,7 +177,11 @@ class Bridge(Vehicle):
         if self._onboard and self.engaged:
             self._traces.put(0, state.tick, (stamp, state, motion))
         elif self._onboard:
-            self.health.heard.update(dict.fromkeys(self.health.heard.keys() & TRACED, monotonic()))
+            self._expect_no_trace()
+
+    def _expect_no_trace(self) -> None:
+        for topic in TRACED:
+            self.health.heard.pop(topic, None)
 
     def _answer(self, message: Any, setpoint: Array) -> None:
         """The board hears from us only when a node has answered, so a dead node is silence there too."""

@@ -9,7 +9,7 @@ REQUEST_TIME = 0.5
 
 CAUSES = {
     BoardState.CAUSE_RELEASED: ("released", "the host released it"),
-    BoardState.CAUSE_PILOT: ("pilot", "the pilot's switch is off"),
+    BoardState.CAUSE_PILOT: ("pilot", "the pilot turned the switch off or closed the throttle"),
     BoardState.CAUSE_STALE: ("stale", "commands were late: the link is lost, or a node is dead or slow"),
     BoardState.CAUSE_NOT_FINITE: ("not finite", "a command was not finite"),
     BoardState.CAUSE_TILT: ("tilt", "the vehicle tilted too far"),
@@ -19,7 +19,7 @@ CAUSES = {
     BoardState.CAUSE_CONTROLLER: ("controller", "the onboard law's result was not finite"),
 }
 RESET = "reset", "it has restarted"
-LAPSED = "lapsed", "no command engaged it in time: a node is silent, or the vehicle is tilted or has no attitude"
+LAPSED = "lapsed", "it did not engage: a node is silent, the vehicle is tilted, or the pilot's throttle is closed"
 
 
 class Engagement:
