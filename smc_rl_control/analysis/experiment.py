@@ -64,8 +64,9 @@ class Experiment:
         # The grid holds the means of its cells, so that a step between grid points keeps its time.
         smooth, straight = rfft(np.concatenate(grids, axis=1), self._size) / np.sinc(frequency * step)
         self._doubt = straight - smooth
-        slowest = max(piece.setpoint.period for piece in self.pieces)
-        self._transform = smooth + _roughness(smooth, frequency * np.clip(slowest, step, 0.05)) * self._doubt
+        self.unseen = max(0.0 if piece.setpoint.held else piece.setpoint.period for piece in self.pieces)
+        """s between samples, in which the setpoint is unknown."""
+        self._transform = smooth + _roughness(smooth, frequency * max(self.unseen, step)) * self._doubt
         place = np.concatenate(places)
         self._neighbours = place.astype(int) + np.arange(-1, 3)[:, None]
         x = place % 1

@@ -17,6 +17,8 @@ MAX_ERROR = 0.2
 """A trusted natural frequency or gain is off by less than this share."""
 MAX_MARGIN = 0.165
 """Of the 95 % interval of ln ωn or ln K."""
+COARSE = 1.1
+"""rad of the natural cycle between two samples."""
 MIN_EVIDENCE = 5.0
 """χ² by which a model that is off by `MAX_ERROR` must fit worse."""
 
@@ -39,10 +41,12 @@ def doubt(model: RateModel, trivial: float, margins: Array, experiment: Experime
         if margin > MAX_MARGIN:
             spread = f"to ± {100 * margin:.0f} %" if margin < 1 else "to within a factor of 3 or more"
             return f"the {name} is known only {spread}: the setpoint moves too little or too slowly"
-    if model.natural_frequency * experiment.period > 0.6 * math.pi:
+    # With few samples of the setpoint in a cycle, the timing of its steps biases the fit, and a wider berth is needed.
+    coarseness = model.natural_frequency * experiment.unseen / COARSE
+    if model.natural_frequency * experiment.period > 0.6 * math.pi or margins[0] * coarseness**2 > MAX_MARGIN:
         return (
-            f"a natural frequency of {model.natural_frequency:.0f} rad/s is too fast to be seen "
-            f"in samples at {1 / experiment.period:.0f} Hz"
+            f"a natural frequency of {model.natural_frequency:.0f} rad/s is too fast to be pinned down "
+            f"by samples at {1 / max(experiment.period, experiment.unseen):.0f} Hz"
         )
     if model.gain < 0.8 and fit < 80:
         return f"a gain of {model.gain:.2f} at a fit of {fit:.0f} % is the mark of feedback with too little excitation"

@@ -24,8 +24,14 @@ PAGE = 528
 EVENTS = {"disarmed": (11, 10), "landed": (18, 28)}
 """The ids in EV that raise and clear each flag."""
 RATE_COLUMNS = ("r", "p", "y", "rdes", "pdes", "ydes")
+OLD_FULL_SCALE = 4500
 MIXER_CHIRPS = (10, 11, 12)
 """Values of SID_AXIS."""
+
+
+class _Index(DFReader.DFReader_binary):
+    def init_clock(self) -> None:
+        """The date is not needed, and looking for it parses the whole of a log that has no GPS."""
 
 
 def read_dataflash(path: Path, wanted: Wanted, options: LogOptions) -> Log:
@@ -34,7 +40,7 @@ def read_dataflash(path: Path, wanted: Wanted, options: LogOptions) -> Log:
         binary = file.read(1) != b"F"
     try:
         with _silenced():
-            reader = (DFReader.DFReader_binary if binary else DFReader.DFReader_text)(str(path))
+            reader = (_Index if binary else DFReader.DFReader_text)(str(path))
             formats = {item.name: item for item in reader.formats.values()}
             names = {name for name in formats if wanted(name, name) or name in HELPERS}
             columns, counts, whole = (_binary if binary else _text)(reader, names)
@@ -48,8 +54,11 @@ def read_dataflash(path: Path, wanted: Wanted, options: LogOptions) -> Log:
     tables = {table.name: table for table in log.tables}
     if "RATE" in tables and set(RATE_COLUMNS) <= set(tables["RATE"].columns):
         rate = tables["RATE"]
-        scale = UNITS["rate"][options.unit("rate") or _rate_unit(log, rate, tables.get("IMU"), formats["RATE"])]
-        rate.columns = {**rate.columns, **{name: scale * rate.columns[name] for name in RATE_COLUMNS}}
+        unit = _rate_unit(log, rate, tables.get("IMU"), formats["RATE"], options.unit("rate"))
+        scales = dict.fromkeys(RATE_COLUMNS, UNITS["rate"][unit])
+        if unit == "cdeg/s":
+            scales |= dict.fromkeys(("rout", "pout", "yout"), 1 / OLD_FULL_SCALE)
+        rate.columns = {name: scales.get(name, 1) * values for name, values in rate.columns.items()}
         rate.units = dict.fromkeys(RATE_COLUMNS, "rad/s")
     if "EV" in tables and "id" in tables["EV"].columns:
         log.tables += _flags(tables["EV"])
@@ -75,7 +84,7 @@ def _silenced() -> Iterator[None]:
 
 
 def _binary(reader: Any, names: set[str]) -> tuple[dict[str, dict[str, Any]], dict[str, int], bool]:
-    """pymavlink's index and formats give each message type at once, at a hundred times the speed of its iterator."""
+    """pymavlink's index and formats give each message type at once, with no object for each message."""
     content, columns, counts, end = reader.data_map, {}, {}, 0
     for number, layout in reader.formats.items():
         offsets = [offset for offset in reader.offsets[number] if offset + layout.len <= len(content)]
@@ -134,7 +143,7 @@ def _instances(layout: Any, columns: dict[str, Any]) -> Iterator[Table]:
         yield Table(name, name, time[rows], {key: values[rows] for key, values in columns.items()})
 
 
-def _rate_unit(log: Log, rate: Table, imu: Table | None, layout: Any) -> str:
+def _rate_unit(log: Log, rate: Table, imu: Table | None, layout: Any, stated: str | None) -> str:
     """Copter 3.3 and older log centidegrees, and say so nowhere; the IMU has always been in rad/s."""
     if layout.units:
         return "deg/s"
@@ -144,6 +153,8 @@ def _rate_unit(log: Log, rate: Table, imu: Table | None, layout: Any) -> str:
         unit = "cdeg/s" if ratio > 10 else "deg/s"
         log.note(f"RATE states no unit. Its size beside the IMU's gyro shows that it is in {unit}.")
         return unit
+    if stated:
+        return stated
     raise InputError(
         f"{log.name}: RATE states no unit, and there is no IMU to compare it with. "
         "Give --unit deg/s, or --unit cdeg/s for Copter 3.3 and older"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from warnings import catch_warnings, simplefilter
 
 import numpy as np
@@ -16,6 +17,7 @@ from smc_rl_control.logs.options import dimension_of, spelled
 
 HEAD = 1 << 20
 """Characters within which the header and the first row must come."""
+HEAD_LINES = 400
 MAX_COLUMNS = 2000
 SEPARATORS = "\t;|,"
 NUMBER = re.compile(r"[-+−]?(\d[\d.,' \xa0]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
@@ -52,7 +54,8 @@ class Sheet(Mapping[str, Array]):
             file.seek(-1, 2)
             ended = file.read(1) in b"\r\n"
         last = self._frame.iloc[-2:, max(max(places) for places in self._places.values())]
-        self.cut_off = not ended and last.isna().tolist() == [False, True]
+        whole = [pd.notna(cell) and bool(NUMBER.fullmatch(str(cell))) for cell in last]
+        self.cut_off = not ended and (whole == [True, False] or last.isna().tolist() == [False, True])
         if self.cut_off:
             self._frame = self._frame.iloc[:-1]
 
@@ -99,7 +102,7 @@ class Sheet(Mapping[str, Array]):
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:
-    name = " ".join(cell.lstrip("#%").lower().split())
+    name = " ".join(normalize("NFKC", cell).lstrip("#%").lower().split())
     if match := BRACKETED_UNIT.fullmatch(name):
         return match[1], spelled(match[2] or match[3] or "")
     match = TRAILING_UNIT.fullmatch(name)
@@ -107,47 +110,51 @@ def _name_and_unit(cell: str) -> tuple[str, str]:
 
 
 def _layout(path: Path) -> Layout:
-    """The separator is the one that gives a row of names with a row of numbers under it."""
+    """The separator and the header are those that give the most columns."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head = file.read(HEAD)
     if "\0" in head[:1000]:
         raise InputError(
             f"{path} is not a ULog, a DataFlash log, a ROS bag or UTF-8 text; if it is a table, save it as CSV in UTF-8"
         )
-    lines = [line[:100_000] for line in head.replace("\0", "").split("\n")[:1000]]
-    found = [layout for separator in SEPARATORS if (layout := _layout_with(lines, separator))]
-    layout = max(found, key=lambda layout: len(layout.header)) if found else _layout_with(lines, " ")
-    if layout is None:
-        raise InputError(f"{path} has no row of column names with rows of numbers under it")
+    lines = [line[:100_000] for line in head.replace("\0", "").split("\n")[:HEAD_LINES]]
+    found = [layout for separator in SEPARATORS for layout in _layouts(lines, separator)] or list(_layouts(lines, " "))
+    if not found:
+        raise InputError(
+            f"{path} has no row of column names with rows of as many numbers under it in its first {HEAD_LINES} lines"
+        )
+    layout = max(found, key=lambda layout: sum(map(bool, layout.header)))
     if len(layout.header) > MAX_COLUMNS:
         raise InputError(f"{path} has more than the {MAX_COLUMNS} columns allowed")
     return layout
 
 
-def _layout_with(lines: list[str], separator: str) -> Layout | None:
-    def cells(line: str) -> list[str]:
-        row = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), [])
-        return [cell.strip() for cell in row]
-
+def _layouts(lines: list[str], separator: str) -> Iterator[Layout]:
+    """One for each row of numbers that has a row of names above it, and perhaps a row of units between."""
+    rows = [_split(line, separator) for line in lines]
     above: list[list[str]] = []
-    for number, line in enumerate(lines):
-        row = cells(line)
-        filled = [cell for cell in row if cell]
-        if len(filled) >= 2 and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled) > len(filled):
-            units = [spelled(cell.strip("()[]")) for cell in above[-1]] if len(above) > 1 else []
-            units = units if 2 * sum(bool(dimension_of(unit)) for unit in units) >= sum(map(bool, units)) else []
-            titles = above[: -1 - bool(units)]
-            header = above[len(titles)] if above else []
-            width = max(place for place, cell in enumerate(row) if cell) + 1
-            if len(header) >= width and sum(bool(cell) and not NUMBER.fullmatch(cell) for cell in header) >= max(
-                2, width / 2
-            ):
-                sample = [cell for line in lines[number:][:300] for cell in cells(line) if NUMBER.fullmatch(cell)]
+    for number, row in enumerate(rows):
+        if above and _is_numeric(row) and not _is_numeric(above[-1]):
+            units = [spelled(cell.strip("()[]-")) for cell in above[-1]]
+            if len(above) < 2 or 2 * sum(bool(dimension_of(unit)) for unit in units) < sum(map(bool, units)):
+                units = []
+            *titles, header = above[: len(above) - bool(units)]
+            if sum(map(bool, header)) >= 2 and not any(row[len(header) :]):
+                sample = [cell for later in rows[number:] for cell in later if NUMBER.fullmatch(cell)]
                 commas = sum("," in cell for cell in sample) > sum("." in cell for cell in sample)
-                return Layout(separator, "," if commas else ".", titles, header, units, number)
-        if filled:
+                yield Layout(separator, "," if commas else ".", titles, header, units, number)
+        if any(row):
             above.append(row)
-    return None
+
+
+def _split(line: str, separator: str) -> list[str]:
+    row = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in row]
+
+
+def _is_numeric(row: list[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return len(filled) >= 2 and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled) >= len(filled)
 
 
 def _frame(path: Path, layout: Layout) -> pd.DataFrame:

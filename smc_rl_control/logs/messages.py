@@ -1,7 +1,7 @@
 """Many serialised ROS messages of one type, decoded into columns at once.
 
 Messages of one topic nearly always share a layout. It is worked out from one of them and laid over all the others,
-which is some fifty times as fast as making an object of each.
+with no object made for each.
 """
 
 import struct

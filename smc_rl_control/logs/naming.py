@@ -14,10 +14,13 @@ from smc_rl_control.logs.table import Log, Table, listing
 
 AXIS_WORDS = ({"roll", "x", "p", "phi", "0"}, {"pitch", "y", "q", "theta", "1"}, {"yaw", "z", "r", "psi", "2"})
 SETPOINT_WORDS = {"sp", "set", "setpoint", "cmd", "command", "des", "desired", "demand", "ref", "reference", "target"}
-RATE_WORDS = {"rate", "rates", "gyro", "gyr", "omega", "w", "speed", "angular", "p", "q", "r"}
+RATE_WORDS = {"rate", "rates", "gyro", "gyr", "omega", "w", "g", "speed", "angular", "p", "q", "r"}
 ANGLE_WORDS = {"angle", "attitude", "att", "roll", "pitch", "phi", "theta"}
 OTHER_WORDS = {"error", "err", "acc", "accel", "acceleration", "bias", "out", "output", "torque"}
 THRUST_WORDS = {"thrust", "throttle"}
+STEMS = "roll|pitch|yaw|rates?|gyro?|angle|setpoint|cmd|des(?:ired)?|ref(?:erence)?|target|error"
+WORD = re.compile(rf"{STEMS}|\b[wg](?=[xyz]\b)|[a-z]+?(?={STEMS}|\d|\b)|\d+")
+"""Splits words that are written together, as in RollRateCmd and wx."""
 
 
 class AmbiguityError(InputError):
@@ -55,7 +58,7 @@ def worded_signal(log: Log, role: str, options: LogOptions) -> Signal | None:
     found: dict[tuple[str, ...], list[Pick | None]] = defaultdict(lambda: [None] * (1 if role == "thrust" else 3))
     for table in log.tables:
         for column in table.columns if table.kind in ("csv", "crazyflie") else ():
-            words = re.findall(r"roll|pitch|yaw|\bw(?=[xyz]\b)|[a-z]+|\d+", column.replace("_", " "))
+            words = WORD.findall(column.replace("_", " "))
             axis = next((index for index, names in enumerate(AXIS_WORDS) if names & set(words)), None)
             if role == "thrust" and THRUST_WORDS & set(words):
                 found[table.name, column][0] = Pick(table, column)
@@ -111,11 +114,12 @@ def _signal(log: Log, role: str, picks: list[Pick | None], options: LogOptions) 
                     f"{', '.join(UNITS[dimension])}: give --unit {option}=UNIT"
                 )
             values[:, axis] *= UNITS[dimension][unit]
+    frame = options.frame or ("frd" if log.format.startswith(("PX4", "ArduPilot")) else None)
     if dimension is None:
         pulses = bool(np.all((values > 900) & (values < 2200) | np.isnan(values)))
         values = np.maximum(values - 1000, 0) if pulses else np.abs(values)
-    elif options.frame is None:
+    elif frame is None:
         log.note("Named columns were taken as x forward, y left, z up; for y right and z down, give --frame frd.")
-    elif options.frame.lower() == "frd":
+    elif frame.lower() == "frd":
         values = from_frd(values) if dimension == "rate" else from_aerospace(values)
     return log.signal(table.time, values, source if len(log.tables) == 1 else f"{table.name}: {source}")

@@ -36,7 +36,7 @@ def read_flights(paths: Iterable[str | Path], options: LogOptions | None = None)
     options = options or LogOptions()
     logs: list[Log] = []
     sheets: list[Path] = []
-    for path in dict.fromkeys(map(Path, paths)):
+    for path in {Path(path).resolve(): Path(path) for path in paths}.values():
         if path.name == "metadata.yaml" and path.is_file():
             path = path.parent
         kind = _format(path)

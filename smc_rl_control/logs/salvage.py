@@ -21,6 +21,7 @@ else:
     from backports import zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+MCAP_MAGIC = b"\x89MCAP0\r\n"
 MAX_CHUNK = 1 << 28
 DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"zstd": zstd.ZstdDecompressor,
@@ -57,7 +58,7 @@ def unpack(source: Path, target: Path) -> bool:
 
 
 def mcap_messages(path: Path) -> Iterator[Message]:
-    schemas: dict[int, tuple[str, str]] = {}
+    schemas: dict[int, tuple[str, str, bool]] = {}
     topics: dict[int, Topic] = {}
 
     def records(content: Any, offset: int, outer: bool) -> Iterator[Message]:
@@ -72,17 +73,23 @@ def mcap_messages(path: Path) -> Iterator[Message]:
                 return
             elif code == 3:
                 name, end = _sized(body, 2)
-                definition = _sized(body, _sized(body, end)[1])[0]
-                schemas[struct.unpack_from("<H", body)[0]] = name.decode(), definition.decode()
+                encoding, end = _sized(body, end)
+                definition = _sized(body, end)[0].decode() if encoding.startswith(b"ros") else ""
+                ros1 = encoding == b"ros1msg"  # As in a ROS 1 bag that was converted.
+                schemas[struct.unpack_from("<H", body)[0]] = (
+                    _ros2_name(name) if ros1 else name.decode(),
+                    definition,
+                    ros1,
+                )
             elif code == 4:
                 channel, schema = struct.unpack_from("<HH", body)
-                topics[channel] = Topic(_sized(body, 4)[0].decode(), *schemas.get(schema, ("unknown", "")))
+                topics[channel] = Topic(_sized(body, 4)[0].decode(), *schemas.get(schema, ("unknown", "", False)))
             elif code == 5:
                 channel, stamp = struct.unpack_from("<H4xQ", body)
                 yield topics[channel], stamp, body[22:]
 
     with suppress(*DAMAGE), _mapped(path) as content:
-        yield from records(content, len(b"\x89MCAP0\r\n"), True)
+        yield from records(content, len(MCAP_MAGIC), True)
 
 
 def ros1_messages(path: Path) -> Iterator[Message]:
@@ -102,7 +109,7 @@ def ros1_messages(path: Path) -> Iterator[Message]:
                 return
             elif header[b"op"] == b"\x07":
                 about = _fields(body)
-                kind = about[b"type"].decode().replace("/", "/msg/")
+                kind = _ros2_name(about[b"type"])
                 topics[header[b"conn"]] = Topic(
                     header[b"topic"].decode(), kind, about[b"message_definition"].decode(), True
                 )
@@ -143,6 +150,10 @@ def sqlite_messages(path: Path) -> Iterator[Message]:
 def _mapped(path: Path) -> Iterator[mmap.mmap]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         yield content
+
+
+def _ros2_name(kind: bytes) -> str:
+    return kind.decode().replace("/", "/msg/")
 
 
 def _sized(content: Any, offset: int) -> tuple[bytes, int]:

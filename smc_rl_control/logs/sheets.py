@@ -21,7 +21,7 @@ USUAL_RATES = (8.0, 4000.0)
 PX4_TOPICS = sorted({rule.kind for rule in PX4_RULES}, key=len, reverse=True)
 PX4_FILE = re.compile(rf"(.*?)_?({'|'.join(PX4_TOPICS)})(?:_(\d+))?", re.IGNORECASE)
 PX4_MARKS = {
-    "vehicle_angular_velocity": {"timestamp_sample", "xyz[0]"},
+    "vehicle_angular_velocity": {"xyz[0]"},
     "vehicle_attitude": {"rollspeed", "q[0]"},
     "vehicle_rates_setpoint": {"roll", "thrust_body[2]"},
     "sensor_combined": {"gyro_rad[0]"},
@@ -42,6 +42,8 @@ def read_sheets(paths: list[Path], options: LogOptions) -> list[Log]:
             flight, name = topic
             log = logs.setdefault((path.parent, flight), Log(flight or path.resolve().parent.name, "PX4 ulog2csv"))
             log.tables.append(Table(name, name, sheet["timestamp"] * 1e-6, sheet))
+            if not flight and name not in path.stem.lower():
+                log.note(f"{path.name} was taken for PX4's {name}, whose columns it has.")
             log.contents.append(Channel(name, "topic", sheet.filled("timestamp")))
         elif "timestamp" in sheet and OTHER_PX4_FILE.fullmatch(path.stem):
             unknown_topics.append(sheet)

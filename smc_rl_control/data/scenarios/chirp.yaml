@@ -1,5 +1,5 @@
 # For identification: hover, with a sweep added to the rate setpoint of each axis.
-#   smc-rl fly boundary --scenario chirp --record chirp && smc-rl identify chirp
+#   smc-rl fly neural --scenario chirp --record chirp && smc-rl identify chirp
 kind: attitude
 duration: 40                      # s
 chirp:
