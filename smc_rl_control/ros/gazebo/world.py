@@ -17,6 +17,7 @@ from smc_rl_control.sim.trajectory import Hover, Leg
 
 TEMPLATE = Path(__file__).with_name("world.sdf.j2")
 MAX_DASHES = 200
+TREES = 40
 MAX_TURN = 2.0
 """Of a rotor's link in one step, rad. Gazebo wants less than π."""
 
@@ -53,6 +54,7 @@ def world(mission: Mission, *, shown: bool = False, real_time_factor: float = 0.
         real_time_factor=real_time_factor,
         shown=shown,
         dashes=_dashes(mission.path),
+        trees=_trees(mission.path),
         camera=_camera(mission.path, vehicle.arm),
     )
 
@@ -70,6 +72,14 @@ def _dashes(path: Array) -> list[tuple[list[float], float]]:
         for middle, (x, y, z) in zip((points[1:] + points[:-1]) / 2, np.diff(points, axis=0), strict=True)
         if math.hypot(x, y, z) > 1e-3
     ]
+
+
+def _trees(path: Array) -> Array:
+    """Each one's x, y and height, in an uneven ring well clear of the path."""
+    index = np.arange(TREES)
+    bearing = 2 * np.pi * (index + 0.4 * np.sin(5 * index)) / TREES
+    distance = np.linalg.norm(path[:, :2], axis=1).max() + 50 + 8 * np.sin(2.3 * index)
+    return np.column_stack([distance * np.cos(bearing), distance * np.sin(bearing), 6 + 2 * np.sin(4 * index)]).round(1)
 
 
 def _camera(path: Array, arm: float) -> list[float]:
