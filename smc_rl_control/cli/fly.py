@@ -27,7 +27,7 @@ def fly(
             "--scenario",
             "-s",
             help="A scenario file or a shipped name. Default: field, or helix for a design with a position loop. "
-            "A real vehicle holds its position and follows goals.",
+            "Without one, a real vehicle holds its position and follows goals, which needs --allow-uncertified.",
         ),
     ] = None,
     record: Annotated[str, typer.Option(metavar="DIR", help="Write a rosbag2 into this new folder.")] = "",

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -42,8 +41,7 @@ def application() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_root)
     for name in COMMANDS:
-        if find_spec(f"{__package__}.{name}"):
-            app.command()(getattr(import_module(f"{__package__}.{name}"), name))
+        app.command()(getattr(import_module(f"{__package__}.{name}"), name))
     return app
 
 

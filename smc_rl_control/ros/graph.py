@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from smc_rl_control.control.model import axis_index
 from smc_rl_control.control.vehicle import load_vehicle
 from smc_rl_control.design import Design, load_design
-from smc_rl_control.errors import InputError, suggest
+from smc_rl_control.errors import InputError, RefusalError, suggest
 from smc_rl_control.sim.scenario import Scenario, load_scenario
 
 Parameters = dict[str, Any]
@@ -79,9 +79,11 @@ class Flight:
         scenario = self._load()
         mission = {"scenario": self.scenario, "seed": self.seed, "vehicle": self.vehicle}
         scripted = scenario is not None and self._scripted(scenario)
-        controller = _controller_nodes(self.design, self.law, not (self.simulated or self.allow_uncertified))
+        certified_only = not (self.simulated or self.allow_uncertified)
+        controller = _controller_nodes(self.design, self.law, certified_only)
         nodes = {} if self.onboard else controller
         if not scripted:
+            _check_position_loop(certified_only, "Fly an attitude scenario, such as first-flight")
             nodes["position_controller"] = mission
         nodes[self.vehicle_node] = mission | {"axis": self.axis, "scripted": scripted} | self._plant_parameters()
         if self.visualize and not (scripted and self.simulated):
@@ -124,6 +126,7 @@ def controller_graph(
     # Its imu and odometry need not share stamps.
     nodes["reference_model"] = {"match_targets": False}
     if position:
+        _check_position_loop(not allow_uncertified, "Send attitude targets of your own")
         # The position loop's targets overshoot on purpose, and must not be held for long.
         nodes["reference_model"]["target_timeout"] = 4 * load_design(design).period
         nodes["position_controller"] = {}
@@ -139,6 +142,14 @@ def _controller_nodes(source: str, law: str, certified_only: bool) -> dict[str, 
     controller = {"law": law, "certified_only": certified_only}
     nodes: dict[str, Parameters] = {"kalman_estimator": {}, "reference_model": {}, "smc_controller": controller}
     return nodes | ({"policy_inference": {}} if has_policy(design) else {})
+
+
+def _check_position_loop(certified_only: bool, instead: str) -> None:
+    if certified_only:
+        raise RefusalError(
+            "the certificate covers the attitude loops, and not the position loop that this flight needs. "
+            f"{instead}, or override with --allow-uncertified (allow_uncertified:=true in a launch)"
+        )
 
 
 def _join(nodes: dict[str, Parameters], design: str, record: str, **shared: Any) -> dict[str, Parameters]:

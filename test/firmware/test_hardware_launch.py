@@ -31,7 +31,13 @@ def test_it_starts_the_agent_and_the_bridge(tmp_path):
     agent.write_text('#!/bin/sh\necho "agent got $*"\nexec sleep 600\n')
     agent.chmod(0o755)
     environment = os.environ | host_only() | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONUNBUFFERED": "1"}
-    arguments = ["design:=neural", "mode:=onboard", f"device:={tmp_path}/tty", f"namespace:={new_namespace()}"]
+    arguments = [
+        "design:=neural",
+        "mode:=onboard",
+        "scenario:=first-flight",
+        f"device:={tmp_path}/tty",
+        f"namespace:={new_namespace()}",
+    ]
     awaited = {f"agent got serial --dev {tmp_path}/tty --baudrate 921600", "The pilot flies"}
     with subprocess.Popen([*LAUNCH, *arguments], env=environment, start_new_session=True, **OUTPUT) as launch:
         for line in launch.stdout:

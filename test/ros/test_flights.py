@@ -16,6 +16,7 @@ from scipy.spatial.transform import Rotation
 from smc_rl_control import load_design
 from smc_rl_control.control.model import AXES
 from smc_rl_control.control.motion import Motion
+from smc_rl_control.errors import RefusalError
 from smc_rl_control.ros import messages
 from smc_rl_control.ros.graph import Flight, controller_graph, host_only
 from smc_rl_control.ros.process import fly, running
@@ -188,6 +189,16 @@ def test_a_divergence_is_a_verdict(cli, tmp_path):
 )
 def test_bad_arguments_are_named(cli, arguments, status, cause):
     assert cause in cli("fly", "ddpg", *arguments, status=status).stderr
+
+
+def test_a_real_vehicle_gets_no_position_loop_without_the_override():
+    assert "position_controller" not in Flight("neural", "first-flight", "microros").nodes()
+    for scenario in "", "helix":
+        with pytest.raises(RefusalError, match="not the position loop"):
+            Flight("neural", scenario, "microros").nodes()
+        assert "position_controller" in Flight("neural", scenario, "microros", allow_uncertified=True).nodes()
+    with pytest.raises(RefusalError, match="not the position loop"):
+        controller_graph("neural", position=True)
 
 
 def test_a_simulation_stays_on_this_host_unless_asked(monkeypatch):
