@@ -28,14 +28,16 @@ DEFAULT_LIMIT = 3.5
 MAX_TAPS = 64
 
 ASSUMED_YAW = RateModel(
-    natural_frequency=20.0,
+    natural_frequency=30.0,
     damping=1.0,
     gain=1.0,
     delay=0.02,
     trusted=False,
-    reason="assumed, since the log does not pin yaw down: a slow rate loop, with wide intervals",
-    intervals=Intervals(natural_frequency=(10.0, 40.0), damping=(1.0, 1.0), gain=(0.7, 1.3), delay=(0.0, 0.04)),
+    reason="assumed, since the log does not pin yaw down: any rate loop from sluggish to lively",
+    intervals=Intervals(natural_frequency=(10.0, 150.0), damping=(0.35, 1.5), gain=(0.7, 1.3), delay=(0.0, 0.04)),
 )
+ASSUMED_DRIFT = 0.012
+"""A faster estimate of the disturbance would chase the error of so rough a model."""
 
 
 class AxisDesign(Section):
@@ -192,7 +194,7 @@ def make_design(
             "model": plant,
             "limit": limit,
             "surface": Surface.initial(plant),
-            "filter": Filter(drift=kind.drift),
+            "filter": Filter(drift=min(kind.drift, ASSUMED_DRIFT) if plant == ASSUMED_YAW else kind.drift),
             "parameters": kind.initial(plant, period),
         }
     return files.validate(Design, {"law": law, "period": period, "axes": axes}, "design")

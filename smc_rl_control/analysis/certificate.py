@@ -144,7 +144,9 @@ def _bound(gains: Array, output: int) -> Bound:
 
 
 def _grid(box: Array, counts: tuple[int, ...]) -> Array:
-    lines = [np.unique(np.linspace(low, high, count)) for (low, high), count in zip(box, counts, strict=True)]
+    """Even in the delay, and in the logarithm of the others."""
+    spacings: tuple[Callable[..., Array], ...] = np.geomspace, np.geomspace, np.geomspace, np.linspace
+    lines = [np.unique(space(*ends, count).round(9)) for space, ends, count in zip(spacings, box, counts, strict=True)]
     return np.array(list(itertools.product(*lines)))
 
 

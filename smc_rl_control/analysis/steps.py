@@ -46,8 +46,10 @@ class StepResponse(NamedTuple):
 
     def _reaches(self, level: float) -> float:
         first = int(np.argmax(self.values >= level))
+        if self.values[first] < level:
+            return math.nan
         around = slice(max(first - 1, 0), first + 1)
-        return float(np.interp(level, self.values[around], self.time[around])) if self.values[first] >= level else math.nan
+        return float(np.interp(level, self.values[around], self.time[around]))
 
 
 def attitude_step(setpoint: Signal, attitude: Signal, stretches: list[Stretch], axis: int) -> StepResponse | None:

@@ -31,7 +31,7 @@ def train(
 ) -> None:
     """Fit a design's law, or in a position scenario its position loop. Ctrl-C keeps the best law so far."""
     from smc_rl_control.cli.progress import progress_bars
-    from smc_rl_control.design import load_design
+    from smc_rl_control.design import ASSUMED_YAW, load_design
     from smc_rl_control.files import check_writable
     from smc_rl_control.learn.curves import save_curves
     from smc_rl_control.learn.training import train, train_position_loop
@@ -77,4 +77,6 @@ def train(
     rows = [[part, f"{1000 * each.rms_error:.2f}", f"{each.chatter:.3f}"] for part, each in scored.items()]
     figures = {part: {"rms_error": each.rms_error, "chatter": each.chatter} for part, each in scored.items()}
     wrote = f"Wrote {output} and {curve}: {trained.updates:,} updates in {trained.seconds:.0f} s."
+    if "position" not in scored and "yaw" not in scored and untrained.axes.yaw.model == ASSUMED_YAW:
+        wrote = f"The yaw model is assumed, so yaw keeps its cautious gains.\n{wrote}"
     emit(as_json, {**result, "figures": figures}, f"{table(header, rows)}\n{wrote}")

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from smc_rl_control.analysis.page import csv_text
 from smc_rl_control.files import replacing, write_text
 from smc_rl_control.learn.training import Trained
 
@@ -13,12 +14,11 @@ def save_curves(trained: Trained, picture: Path) -> None:
     """Write the picture, and the same numbers beside it as CSV."""
     figure = Figure(figsize=(7, 3.5), layout="constrained")
     plot = figure.subplots()
-    lines = [f'axis,updates,"{trained.curve_label}"']
     for axis, curve in trained.curves.items():
         plot.plot(*np.reshape(curve, (-1, 2)).T, label=axis)
-        lines += [f"{axis},{updates},{value:.6g}" for updates, value in curve]
     plot.set(xlabel="updates", ylabel=trained.curve_label)
     plot.legend()
     with replacing(picture) as scratch:
         figure.savefig(scratch, dpi=120)
-    write_text(picture.with_suffix(".csv"), "\n".join(lines) + "\n")
+    rows = [(axis, *point) for axis, curve in trained.curves.items() for point in curve]
+    write_text(picture.with_suffix(".csv"), csv_text([("axis", "updates", trained.curve_label), *rows]))

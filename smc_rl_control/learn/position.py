@@ -25,12 +25,21 @@ from smc_rl_control.sim.flight_rollout import FlightRollout
 from smc_rl_control.sim.flight_scenario import PositionScenario
 from smc_rl_control.sim.pilot import default_position, position_gains
 
+
+class Round(NamedTuple):
+    share: float
+    """Of the evaluations."""
+    episodes: int
+    spread: float
+
+
 Switching = Literal["fixed", "boundary", "anfis"]
 EVALUATIONS = 1600
-EPISODES = 16
+ROUNDS = Round(0.95, 16, 0.12), Round(0.05, 96, 0.004)
+"""First on few flights, then on enough that the chatter budget holds on unseen ones."""
 FIRST_EPISODE = 10**9
 """Beyond any that is scored."""
-LATE_WEIGHT = 0.3
+LATE_EPISODES, LATE_WEIGHT = 8, 0.3
 """Of the flights with one more period of delay, which keep the search away from the edge of stability."""
 LATE_BUDGET = 1.5
 """What those flights may chatter, in budgets."""
@@ -127,26 +136,36 @@ def train_position(
         FlightRollout(design, each, six_axis=six_axis, gains=candidates.gains(candidates.start))
         for each in (scenario, scenario.replace(vehicle=late))
     )
-    flights = rollout.draw(Block(seed, FIRST_EPISODE, EPISODES))
-    late_flights = late_rollout.draw(Block(seed, 2 * FIRST_EPISODE, EPISODES // 2))
+    budget = scenario.chatter_budget * (TEACHER_SHARE if kind == "anfis" else 1)
 
-    def cost(vector: Array) -> float:
-        gains, budget = candidates.gains(vector), scenario.chatter_budget * (TEACHER_SHARE if kind == "anfis" else 1)
-        on_time = budgeted_cost(rollout.score(flights, gains), budget)
-        return on_time + LATE_WEIGHT * budgeted_cost(late_rollout.score(late_flights, gains), LATE_BUDGET * budget)
+    def search(plan: Round, start: Array) -> Array:
+        flights = rollout.draw(Block(seed, FIRST_EPISODE, plan.episodes))
+        late_flights = late_rollout.draw(Block(seed, 2 * FIRST_EPISODE, LATE_EPISODES))
 
-    best = minimise(
-        cost,
-        *(candidates.start, candidates.low, candidates.high),
-        evaluations=evaluations,
-        seed=seed,
-        threads=threads,
-        on_generation=on_generation,
-    )
-    if cost(best) > LATE_WEIGHT * FAILED / 2:
-        raise RefusalError("no position loop was found that flies this scenario; check the vehicle against the model")
+        def cost(vector: Array) -> float:
+            gains = candidates.gains(vector)
+            on_time = budgeted_cost(rollout.score(flights, gains), budget)
+            return on_time + LATE_WEIGHT * budgeted_cost(late_rollout.score(late_flights, gains), LATE_BUDGET * budget)
+
+        found = minimise(
+            cost,
+            *(start, candidates.low, candidates.high),
+            evaluations=round(plan.share * evaluations),
+            seed=seed,
+            spread=plan.spread,
+            threads=threads,
+            on_generation=on_generation,
+        )
+        if cost(found) > LATE_WEIGHT * FAILED / 2:
+            raise RefusalError("no position loop was found that flies this scenario; check the vehicle and the model")
+        return found
+
+    best = candidates.start
+    for plan in ROUNDS:
+        best = search(plan, best)
     loop = candidates.loop(best)
     if kind == "anfis":
+        flights = rollout.draw(Block(seed, FIRST_EPISODE, ROUNDS[0].episodes))
         flown = rollout.record(flights, candidates.gains(best)).guidance.loop
         visited = np.stack([flown.along, flown.across], axis=-1)[flown.thrust > 0]
         random = np.random.default_rng(seed)

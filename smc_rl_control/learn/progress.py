@@ -6,10 +6,10 @@ from smc_rl_control.design import AxisDesign
 from smc_rl_control.sim.draws import MAX_EPISODES, Block
 
 Monitor = Callable[[AxisDesign, int, float], None]
-"""Takes the best axis so far, the updates done, and a point of the learning curve. It raises `Stopped` to end training."""
+"""Takes the best axis so far, the updates done, and a point of the learning curve. Raising `Stopped` ends training."""
 
 
-class Stopped(Exception):  # noqa: N818
+class Stopped(Exception):
     """The user asked training to stop."""
 
 

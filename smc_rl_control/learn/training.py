@@ -11,7 +11,7 @@ from typing import Any
 
 from smc_rl_control.control.laws import find_law
 from smc_rl_control.control.model import AXES
-from smc_rl_control.design import AxisDesign, Design
+from smc_rl_control.design import ASSUMED_YAW, AxisDesign, Design
 from smc_rl_control.errors import InputError, RefusalError
 from smc_rl_control.learn import position
 from smc_rl_control.learn.gradient import descend
@@ -55,12 +55,13 @@ def train(
     *,
     seed: int = 0,
     updates: int | None = None,
-    axes: Iterable[str] = AXES,
+    axes: Iterable[str] | None = None,
     checkpoints: Path | None = None,
     on_progress: Progress | None = None,
 ) -> Trained:
     """Train for the least error within the scenario's chatter budget. Equal axes are trained once.
 
+    By default an assumed yaw keeps its cautious gains, unless the law is DDPG, which cannot fly untrained.
     Ctrl-C returns the best so far. DDPG keeps its state in the folder `checkpoints`, and resumes from there.
     """
     started, method = perf_counter(), find_law(design.law).method
@@ -68,7 +69,8 @@ def train(
     if total < 1 or seed < 0:
         raise InputError(f"updates must be positive and the seed not negative, not {total} and {seed}")
     scenario = scenario.replace(duration=min(scenario.duration, MAX_TICKS * design.period))
-    wanted = list(axes)
+    known = [name for name in AXES if method == "ddpg" or design.axes[name].model != ASSUMED_YAW]
+    wanted = known if axes is None else list(axes)
     leaders = {name: next(first for first in wanted if design.axes[first] == design.axes[name]) for name in wanted}
     best = {name: design.axes[name] for name in leaders.values()}
     curves: dict[str, list[tuple[int, float]]] = {name: [] for name in best}

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from smc_rl_control.analysis.certificate import certify, summary_table
+from smc_rl_control.analysis.certificate import certify, certify_axis, summary_table
 from smc_rl_control.analysis.comparison import Comparison, add_comparison, compare
 from smc_rl_control.analysis.identification import Identification
 from smc_rl_control.analysis.model_report import add_model
 from smc_rl_control.analysis.page import Page
 from smc_rl_control.analysis.uncertainty import covering
+from smc_rl_control.control.model import AXES
 from smc_rl_control.design import DEFAULT_LIMIT, DEFAULT_PERIOD, Design, make_design
 from smc_rl_control.errors import RefusalError
 from smc_rl_control.export.sources import export_design
@@ -67,22 +68,31 @@ def autotune(
     """Raises `RefusalError` if the model is not trusted, or if no design for it can be certified."""
     model, field = found.trusted_model(), load_attitude_scenario("field")
 
-    def fit(design: Design, scenario: AttitudeScenario, updates: int, axes: tuple[str, ...]) -> Design:
+    def fit(design: Design, scenario: AttitudeScenario, updates: int, axes: tuple[str, ...] | None) -> Design:
         return train(design, scenario, seed=seed, updates=updates, axes=axes, on_progress=on_progress).finished().design
 
     untrained = make_design(model, "neural", period=period, limit=limit)
+    design = fit(untrained, field, UPDATES, None)
     try:
-        design = certify(fit(untrained, field, UPDATES, (*COMPARED_AXES, "yaw")))
+        design = certify(design)
     except RefusalError:
-        design = untrained
-        for name, _ in untrained.axes:
-            design = fit(design, _cautious(field, untrained, name), UPDATES, (name,))
+        for name in [name for name in AXES if not _certifies(design, name)]:
+            again = fit(untrained, _cautious(field, untrained, name), UPDATES, (name,))
+            design = design.with_axes(**{name: again.axes[name]})
         design = certify(design)
 
     designs = {"neural": design}
     for law in RIVALS:
         designs[law] = fit(make_design(model, law, period=period, limit=limit), field, RIVAL_UPDATES, COMPARED_AXES)
     return Autotuned(found, design, {axis: compare(designs, field, axis=axis, episodes=100) for axis in COMPARED_AXES})
+
+
+def _certifies(design: Design, axis: str) -> bool:
+    try:
+        certify_axis(design, axis)
+    except RefusalError:
+        return False
+    return True
 
 
 def _cautious(field: AttitudeScenario, design: Design, axis: str) -> AttitudeScenario:

@@ -10,16 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from smc_rl_control import files, load_design
+from smc_rl_control import files, load_design, load_model, make_design
 from smc_rl_control.analysis.certificate import certify, certify_axis
 from smc_rl_control.analysis.linear_loop import Systems, is_linear
 from smc_rl_control.analysis.lyapunov import lyapunov_matrices, peak_gains
 from smc_rl_control.control.laws import Law
 from smc_rl_control.control.model import sample
 from smc_rl_control.errors import RefusalError
+from smc_rl_control.learn.training import train
 from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Episodes, pack_plants
 from smc_rl_control.sim.draws import Block
 from smc_rl_control.sim.rollout import AxisRollout
+from smc_rl_control.sim.scenario import load_scenario
 
 NEURAL = load_design("neural")
 FINDINGS = NEURAL.certificate.findings["axes"]["roll"]
@@ -159,3 +161,12 @@ def test_the_certificate_lives_in_the_file_and_an_edit_voids_it(cli, tmp_path):
     assert load_design(path).certified
     assert path.read_text().startswith("# My note\n")
     assert cli("certify", "sign", "--json", status=1).json["certified"] is False
+
+
+@pytest.mark.parametrize(("law", "period"), [("neural", 0.02), ("neural", 0.008), ("observer", 0.04), ("pid", 0.02)])
+def test_an_assumed_yaw_is_left_untrained_and_certifies(law, period):
+    paper = load_model("paper")
+    design = make_design(paper.replace(axes={**dict(paper.axes), "yaw": None}), law, period=period)
+    assert certify_axis(design, "yaw").range["natural_frequency"] == [10, 150]
+    if period == 0.02:
+        assert train(design, load_scenario("field"), updates=20).design.axes.yaw == design.axes.yaw

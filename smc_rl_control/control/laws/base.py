@@ -107,5 +107,9 @@ def safe_slope(model: RateModel, period: float) -> float:
     """A slope of u_sw in σ, in 1/s, that tolerates one more tick of delay.
 
     On the idealised loop, an integrator behind a delay τ, the circle criterion allows 1 / (τ + T/2).
+    A model that is known only roughly may have a slow resonance, which allows about 2ζωn / K.
     """
-    return 0.6 / (model.delay + 1.5 * period)
+    slope, known = 0.6 / (model.delay + 1.5 * period), model.intervals
+    if model.trusted or known is None:
+        return slope
+    return min(slope, max(0.8 * known.damping[0] * known.natural_frequency[0] * model.gain / known.gain[1], 1.0))
