@@ -3,8 +3,9 @@ OWN_PIXI := .tools/pixi/bin/pixi
 PIXI := $(if $(shell command -v pixi),pixi,$(OWN_PIXI))
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(if $(shell command -v $(tool)),$(tool))))
 BUILT := install/.built
+PEERS := .tools/peers/bin/python
 
-.PHONY: setup demo test lint clean
+.PHONY: setup demo test lint benchmark clean
 
 setup: $(BUILT)
 	@command -v pixi >/dev/null || { \
@@ -27,6 +28,15 @@ lint: setup
 	$(PIXI) run mypy
 	$(PIXI) run lint-imports
 
+benchmark: setup $(PEERS)
+	$(PIXI) run python benchmarks/commands.py $(if $(LOG),"$(LOG)")
+	$(PIXI) run $(PEERS) benchmarks/attitude.py
+	$(PIXI) run $(PEERS) benchmarks/quadrotor.py
+	$(PIXI) run python benchmarks/logs.py speed
+	$(PIXI) run python benchmarks/gazebo.py
+	$(PIXI) run python benchmarks/ros.py
+	$(PIXI) run python benchmarks/firmware.py
+
 clean:
 	rm -rf build install log out
 
@@ -38,6 +48,11 @@ $(BUILT): pixi.toml pyproject.toml package.xml CMakeLists.txt $(wildcard msg/* l
 		>/dev/null 2>&1 || true
 	$(PIXI) run colcon --log-level error build --paths . --merge-install --cmake-args -DBUILD_TESTING=OFF -Wno-dev >/dev/null
 	@touch $@
+
+# The peers sit on top of our environment, so that both sides of a comparison share a process.
+$(PEERS): | $(BUILT)
+	$(PIXI) run python -m venv --system-site-packages .tools/peers
+	$(PIXI) run $@ -m pip install --quiet stable-baselines3 crazyflow rotorpy || { rm -rf .tools/peers; exit 1; }
 
 $(OWN_PIXI):
 ifdef CONDA

@@ -1,8 +1,5 @@
 """The 6-DoF simulator beside Crazyflow and RotorPy: closed loop, at 500 Hz, on every core.
 
-    python -m venv /tmp/peers && /tmp/peers/bin/pip install . crazyflow rotorpy
-    /tmp/peers/bin/python benchmarks/quadrotor.py
-
 Ours flies `anfis` in `helix-gusts`, and its time includes drawing wind and noise and gathering the figures. Crazyflow
 holds a position under its own controllers, with RK4 and no wind, noise or figures. Nobody's compilation is timed.
 """
