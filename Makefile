@@ -32,7 +32,7 @@ benchmark: setup $(PEERS)
 	$(PIXI) run python benchmarks/commands.py $(if $(LOG),"$(LOG)")
 	$(PIXI) run $(PEERS) benchmarks/attitude.py
 	$(PIXI) run $(PEERS) benchmarks/quadrotor.py
-	$(PIXI) run python benchmarks/logs.py speed
+	$(PIXI) run python benchmarks/flight_logs.py speed
 	$(PIXI) run python benchmarks/gazebo.py
 	$(PIXI) run python benchmarks/ros.py
 	$(PIXI) run python benchmarks/firmware.py

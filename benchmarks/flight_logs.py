@@ -1,6 +1,6 @@
 """Logs: how far identification can be trusted, what damage does, and the speed and memory of whole commands.
 
-python benchmarks/logs.py [speed] [trust] [damage] [--public FOLDER]
+python benchmarks/flight_logs.py [speed] [trust] [damage] [--public FOLDER]
 """
 
 import argparse
