@@ -52,7 +52,7 @@ class DdpgTrainer:
         try:
             for done, reward in self.curve:
                 self._report(monitor, done, reward)
-            with _one_thread():
+            with _for_small_networks():
                 while self.updates < updates:
                     reward = self._fly_episode()
                     self.curve.append((self.updates, reward))
@@ -139,11 +139,13 @@ class DdpgTrainer:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def _for_small_networks() -> Iterator[None]:
     """Threads only slow networks this small, and would make the result depend on their number."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # Adam's moments of a dead unit decay to denormals, which halve the speed.
     try:
         yield
     finally:
+        torch.set_flush_denormal(False)
         torch.set_num_threads(threads)

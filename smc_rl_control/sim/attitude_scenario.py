@@ -1,9 +1,10 @@
 """Scenarios for an attitude axis on the fitted plant, and the episodes that they draw."""
 
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from smc_rl_control.control.model import RateModel, SampledPlant, axis_index, sample, taps_for
@@ -139,8 +140,8 @@ class AttitudeScenario(Section):
         stimuli[..., 0] = within(self.target.angle, block.stream(index, 1).random((count, leg[-1] + 1)))[:, leg]
         if any(self.target.sway):
             sway, frequency = fractions[11:, :, None]
-            stimuli[..., 0] += within(self.target.sway, sway) * np.sin(
-                within(self.target.sway_frequency, frequency) * time
+            stimuli[..., 0] += _sines(
+                within(self.target.sway, sway), within(self.target.sway_frequency, frequency), time
             )
         stimuli[..., 1] = self.chirp.signal(time, index) if self.chirp else 0.0
         stimuli[..., 2] = self._disturbance(time, fractions[5:11, :, None])
@@ -152,9 +153,19 @@ class AttitudeScenario(Section):
     def _disturbance(self, time: Array, fractions: Array) -> Array:
         bias, amplitude, frequency, phase, jump, moment = fractions
         spans = self.disturbance
-        sine = np.sin(within(spans.frequency, frequency) * time + within(spans.phase, phase))
-        jumped = within(spans.jump, jump) * (time >= moment * self.duration)
-        return np.asarray(within(spans.bias, bias) + within(spans.amplitude, amplitude) * sine + jumped)
+        phasor = within(spans.amplitude, amplitude) * np.exp(1j * within(spans.phase, phase))
+        total = within(spans.bias, bias) + _sines(phasor, within(spans.frequency, frequency), time)
+        if any(spans.jump):
+            total += within(spans.jump, jump) * (time >= moment * self.duration)
+        return total
+
+
+def _sines(phasors: NDArray[Any], frequencies: Array, time: Array) -> Array:
+    """[episode, tick]. As products of a coarse and a fine turn, since a sine for each tick costs half the flight."""
+    stride = math.isqrt(time.size)
+    coarse, fine = phasors * np.exp(1j * frequencies * time[::stride]), np.exp(1j * frequencies * time[:stride])
+    waves = np.stack([coarse.real, coarse.imag], axis=2) @ np.stack([fine.imag, fine.real], axis=1)
+    return waves.reshape(len(waves), -1)[:, : time.size]
 
 
 def pack_plants(plants: SampledPlant) -> Array:
