@@ -1,6 +1,6 @@
 """Training of a differentiable law by gradients through whole simulated episodes.
 
-Each update sees the scenario itself, and four harder ones around it, so that the law does not learn the scenario's
+Each update sees the scenario itself, and harder ones around it, so that the law does not learn the scenario's
 shapes. Adam lowers the error; a Lagrange multiplier holds the scenario's chatter at its budget.
 """
 
@@ -18,11 +18,12 @@ from smc_rl_control.control.tree import Array, pack, trace, unpack
 from smc_rl_control.design import AxisDesign, Design
 from smc_rl_control.learn.progress import Monitor, training_block
 from smc_rl_control.learn.search import BUDGET_SHARE, budgeted_cost
-from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Disturbance, Episodes, Stimulus, Target
+from smc_rl_control.sim.attitude_scenario import AttitudeScenario, Disturbance, Episodes, Stimulus, Target, pack_plants
 from smc_rl_control.sim.fitted import Totals, close_loop, loop_at_rest, plant_template
 from smc_rl_control.sim.rollout import AxisRollout
 
 LEARNING_RATE = 0.025
+CORNER_STREAM = 20
 VALIDATE_EVERY = 100
 VALIDATION_TICKS = 4096 * 300
 
@@ -31,6 +32,8 @@ class Lesson(NamedTuple):
     scenario: AttitudeScenario
     episodes: int
     weight: float
+    at_corners: bool = False
+    """Its plants are the extremes of their ranges, which uniform draws seldom come near."""
 
 
 def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> list[Lesson]:
@@ -58,6 +61,8 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
     )
     buffeting = Disturbance(amplitude=(0.1 * size, 0.2 * size), frequency=(3, 11))
     swaying = Target(angle=(-0.1, 0.1), interval=0.7, sway=(-0.4, 0.4), sway_frequency=(0.3, 6))
+    # An identified model stands for a real aircraft, where wider margins are worth a few percent of error.
+    corners = [Lesson(scenario.replace(plant=wider), 8, 0.05, at_corners=True)] if model.intervals else []
     return [
         Lesson(scenario, 24, 1.0),
         Lesson(
@@ -66,6 +71,7 @@ def curriculum(scenario: AttitudeScenario, model: RateModel, period: float) -> l
         Lesson(scenario.replace(plant=wider, disturbance=rough, target=swaying), 8, 0.2),
         Lesson(scenario.replace(plant=beyond), 8, 0.15),
         Lesson(scenario.replace(disturbance=buffeting), 8, 0.22),
+        *corners,
     ]
 
 
@@ -111,7 +117,9 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
             weights = np.zeros_like(state)
             weights[:2] = 1 / typical[index].squared_error, price / typical[index].variation
             last, gradients = batch.differentiate(state, stimuli, plants, shared, weights)
-            gradient += lesson.weight * _robust_mean(gradients)
+            # At the corners, the few episodes near instability are the lesson, so they count by their loss.
+            losses = last[:, :2] @ weights[:2] / (1 + price) if lesson.at_corners else np.ones(len(last))
+            gradient += lesson.weight * _robust_mean(gradients, losses)
             seen = _mean_totals(last)
             typical[index] = Totals(*(old * (new / old) ** 0.05 for old, new in zip(typical[index], seen, strict=True)))
             if index == 0:
@@ -125,9 +133,13 @@ def _adam(design: Design, scenario: AttitudeScenario, axis: str, seed: int, upda
 
 def _supply(lesson: Lesson, design: Design, axis: str, seed: int, index: int, taps: int) -> Iterator[Episodes]:
     """New episodes for each update, drawn for many updates at once."""
+    model = design.axes[axis].model
     for number in itertools.count(1):
         block = training_block(seed, 100 * number + index, 16 * lesson.episodes)
-        plants, stimuli = lesson.scenario.draw(design.axes[axis].model, design.period, axis, block)
+        plants, stimuli = lesson.scenario.draw(model, design.period, axis, block)
+        if lesson.at_corners:
+            ends = block.stream(CORNER_STREAM).integers(0, 2, (5, block.size)) * (1 - 1e-9)
+            plants = pack_plants(lesson.scenario.plant.plants(model, design.period, ends))
         plants = np.pad(plants, [(0, 0), (0, pack(plant_template(taps)).size - plants.shape[1])])
         yield from map(Episodes, np.split(plants, 16), np.split(stimuli, 16))
 
@@ -136,11 +148,11 @@ def _mean_totals(last_states: Array) -> Totals:
     return Totals(*(np.mean(total) + 1e-12 for total in unpack(Totals(), last_states)))
 
 
-def _robust_mean(gradients: Array) -> Array:
-    """An unstable episode's gradient is huge, or overflows; none may count for more than a few ordinary ones."""
+def _robust_mean(gradients: Array, losses: Array) -> Array:
+    """An unstable episode's gradient is huge, or overflows; per unit of loss, none may pass five ordinary ones."""
     gradients = np.clip(np.nan_to_num(gradients), -1e100, 1e100)
-    sizes = np.linalg.norm(gradients, axis=1) + 1e-30
-    return (gradients * np.minimum(1, 5 * np.median(sizes) / sizes)[:, None]).mean(axis=0)
+    sizes = np.linalg.norm(gradients, axis=1) / (losses + 1e-12) + 1e-30
+    return (gradients * np.minimum(1, 5 * np.median(sizes) / sizes)[:, None]).mean(axis=0) / max(losses.mean(), 1.0)
 
 
 def _with_parameters(axis: AxisDesign, parameters: Array) -> AxisDesign:
