@@ -71,7 +71,7 @@ class Run:
         with TemporaryDirectory() as folder:
             design.save(Path(folder) / "design.yaml")
             scenario.save(Path(folder) / "scenario.yaml")
-            command = [sys.executable, "-m", "smc_rl_control", "fly", f"{folder}/design.yaml", "--json"]
+            command = [sys.executable, "-P", "-m", "smc_rl_control", "fly", f"{folder}/design.yaml", "--json"]
             command += ["--scenario", f"{folder}/scenario.yaml", "--plant", self.plant, "--axis", self.axis]
             command += ["--seed", str(self.seed), "--namespace", f"run_{uuid.uuid4().hex}"]
             done = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -90,6 +90,22 @@ def test_a_gazebo_that_dies_is_an_error():
             plant.advance([0, 0, 0], 9.81)
 
 
+def test_a_gazebo_that_hangs_is_ended(monkeypatch):
+    with closing(GazeboPlant(aloft())) as plant:
+        monkeypatch.setattr("smc_rl_control.ros.gazebo.plant.ANSWER_TIMEOUT", 0.1)
+        os.kill(plant._process.pid, signal.SIGSTOP)
+        with pytest.raises(InputError, match="has not answered"):
+            plant.advance([0, 0, 0], 9.81)
+        assert not alive(plant._process.pid)
+
+
+def test_a_script_in_the_current_folder_is_not_taken_for_gazebo(tmp_path, monkeypatch):
+    (tmp_path / "gz.py").write_text("raise SystemExit('the script ran')")
+    monkeypatch.chdir(tmp_path)
+    with closing(GazeboPlant(aloft())) as plant:
+        assert plant.truth.position[2] == pytest.approx(30, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("library", "name"), [("physics", "physics"), ("multicopter-motor-model", "motor"), ("imu", "IMU")]
 )

@@ -22,7 +22,7 @@ from smc_rl_control.ros.gazebo.world import TEMPLATE, slowdown, world
 from smc_rl_control.sim.mission import Mission
 from smc_rl_control.sim.plant import Plant
 
-ANSWER_TIMEOUT = 180.0
+ANSWER_TIMEOUT = 60.0
 """Wall time, s."""
 
 
@@ -46,7 +46,8 @@ class GazeboPlant(Plant):
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", f"{__package__}.server", str(theirs.fileno())],
+                # Without -P, a user's gz.py in the current folder would run in Gazebo's place.
+                [sys.executable, "-P", "-m", f"{__package__}.server", str(theirs.fileno())],
                 env={"GZ_IP": "127.0.0.1", **os.environ, "GZ_PARTITION": self.partition},
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
@@ -85,9 +86,11 @@ class GazeboPlant(Plant):
     def _ask(self, request: bytes) -> tuple[Array, Array]:
         with suppress(EOFError, ConnectionError):
             self._connection.send_bytes(request)
-            if self._connection.poll(ANSWER_TIMEOUT):
-                state = np.frombuffer(self._connection.recv_bytes())
-                return state[:-3], state[-3:]
+            if not self._connection.poll(ANSWER_TIMEOUT):
+                self.close()
+                raise InputError(f"Gazebo {self.release} has not answered for {ANSWER_TIMEOUT:g} s")
+            state = np.frombuffer(self._connection.recv_bytes())
+            return state[:-3], state[-3:]
         self._log.seek(0)
         lines = re.sub(r"\x1b\[[\d;]*m", "", self._log.read().decode(errors="replace")).split("\n")
         *earlier, last = [line for line in lines if line.strip()] or ["it ended without a word"]
