@@ -3,17 +3,21 @@
 from typing import Any
 
 from launch import LaunchDescription
+from smc_rl_control.errors import InputError
 from smc_rl_control.ros import launching
 from smc_rl_control.ros.graph import controller_graph
 
 ARGUMENTS = {
-    **{name: launching.ARGUMENTS[name] for name in ("design", "law", "record", "namespace", "params_file")},
+    "design": ("", "The design for your vehicle: a file or a shipped name."),
+    **{name: launching.ARGUMENTS[name] for name in ("law", "record", "namespace", "params_file")},
     "position": ("false", "Hold position and follow goal, from odometry. If false, follow the latest target."),
     "allow_uncertified": ("false", "Accept a design with no valid certificate."),
 }
 
 
 def actions(given: dict[str, Any]) -> list[Any]:
+    if not given["design"]:
+        raise InputError("name the design for your vehicle, as design:=FILE")
     namespace, params_file = given.pop("namespace"), given.pop("params_file")
     return launching.node_actions(controller_graph(**given), namespace, params_file)
 

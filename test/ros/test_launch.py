@@ -31,7 +31,10 @@ def test_a_launched_flight_equals_fly(plant, tmp_path, read_bag):
     assert json.loads(bag["result"][0].data)["axes"] == flown["axes"]
 
 
-def test_a_real_vehicle_needs_a_certificate():
-    done = launch("controller.launch.py", design="ddpg", law="sign")
+@pytest.mark.parametrize(
+    ("arguments", "words"), [({}, "name the design"), ({"design": "ddpg", "law": "sign"}, "no stability certificate")]
+)
+def test_a_real_vehicle_needs_a_certified_design(arguments, words):
+    done = launch("controller.launch.py", **arguments)
     assert done.returncode
-    assert "no stability certificate" in done.stdout
+    assert words in done.stdout
