@@ -86,7 +86,7 @@ def test_a_flight_outlives_its_policy_and_ctrl_c_leaves_a_bag(tmp_path, read_bag
         graph.start("policy_inference")
         outside.until(lambda: not states[-1].fallback)
         assert outside.set_parameter("smc_controller", "law", "observer").successful
-        outside.until(lambda: states[-1].law == "observer")
+        outside.until(lambda: states[-20].law == "observer")  # The tick under way at Ctrl-C may be lost.
         assert set(graph.interrupt().values()) == {0}
         result = graph.result()
     assert result["interrupted"]
