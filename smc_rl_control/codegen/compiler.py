@@ -19,6 +19,8 @@ FLAGS = (
     *("-O2", "-ftree-vectorize", "-fvect-cost-model=unlimited", "-march=native", "-shared", "-fPIC"),
     # These keep the graph one straight block, with helpers inlined and no loads moved into branches.
     *("-fno-semantic-interposition", "-fno-tree-sink", "-fno-thread-jumps"),
+    # That block spills many registers unless it is ordered first.
+    *("-fschedule-insns", "-fsched-pressure"),
     # These let the lane loop vectorise. They remove NaN tests, so callers check results in Python.
     *("-fno-math-errno", "-fno-trapping-math", "-fno-signed-zeros", "-ffinite-math-only"),
     # The macro makes glibc declare its vector sin, tanh and so on, without -ffast-math's reordering.

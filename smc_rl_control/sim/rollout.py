@@ -12,8 +12,8 @@ from smc_rl_control.sim.draws import Block, blocks
 from smc_rl_control.sim.figures import Figures, Scores, summarise
 from smc_rl_control.sim.fitted import LoopOutput, Totals, close_loop, loop_at_rest, plant_template
 
-BLOCK_TICKS = 40_000
-"""A block of about this many ticks stays in the processor's cache."""
+BLOCK_TICKS = 160_000
+"""Smaller blocks spend their time waiting for the GIL, and larger ones leave the processor's cache."""
 
 
 class AxisRollout:
