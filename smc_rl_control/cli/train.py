@@ -23,6 +23,7 @@ def train(
     ] = None,
     seed: SeedOption = 0,
     updates: Annotated[int | None, typer.Option(min=1, help="For each axis. The default suits the law.")] = None,
+    vehicle: Annotated[str | None, typer.Option(help="Train a position loop on this vehicle file or name.")] = None,
     switching: Annotated[str | None, typer.Option(help="Of a position loop: fixed, boundary or anfis.")] = None,
     estimate: Annotated[
         bool | None, typer.Option(help="Whether a position loop estimates the disturbing force.")
@@ -31,6 +32,7 @@ def train(
 ) -> None:
     """Fit a design's law, or in a position scenario its position loop. Ctrl-C keeps the best law so far."""
     from smc_rl_control.cli.progress import progress_bars
+    from smc_rl_control.control.vehicle import load_vehicle
     from smc_rl_control.design import ASSUMED_YAW, load_design
     from smc_rl_control.files import check_writable
     from smc_rl_control.learn.curves import save_curves
@@ -39,24 +41,26 @@ def train(
     from smc_rl_control.sim.scenario import load_attitude_scenario, load_scenario
     from smc_rl_control.sim.simulate import simulate
 
-    untrained, of_position = load_design(design), switching is not None or estimate is not None
+    untrained, of_position = load_design(design), (vehicle, switching, estimate) != (None, None, None)
     scenario = scenario or ("helix-gusts" if untrained.position or of_position else "field")
     flown = load_scenario(scenario)
-    check_writable(output, scenario)
+    check_writable(output, scenario, *[vehicle] if vehicle else [])
     checkpoints, curve = output.with_suffix(".checkpoints"), output.with_suffix(".curve.png")
     with progress_bars() as show:
         if isinstance(flown, PositionScenario):
+            flown = flown.replace(vehicle=load_vehicle(vehicle)) if vehicle else flown
             trained = train_position_loop(
                 untrained, flown, seed=seed, updates=updates, switching=switching, estimate=estimate, on_progress=show
             )
         elif of_position:
-            raise InputError(f"--switching and --estimate need a position scenario, and '{scenario}' is none")
+            raise InputError(f"--vehicle, --switching and --estimate need a position scenario, not '{scenario}'")
         else:
             flown = load_attitude_scenario(scenario)
             trained = train(untrained, flown, seed=seed, updates=updates, checkpoints=checkpoints, on_progress=show)
 
     words = ["smc-rl", "train", Path(design).name, "--scenario", Path(scenario).name, "--seed", str(seed)]
     words += ["--updates", str(updates)] * bool(updates) + ["--switching", str(switching)] * bool(switching)
+    words += ["--vehicle", Path(vehicle).name] if vehicle else []
     words += {None: [], True: ["--estimate"], False: ["--no-estimate"]}[estimate]
     trained.design.replace(training={**(trained.design.training or {}), "command": shlex.join(words)}).save(output)
     save_curves(trained, curve)

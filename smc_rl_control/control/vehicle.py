@@ -58,6 +58,7 @@ class Vehicle(Section):
     rotor: Rotor
     rate_loop: RateLoop
     sensors: Sensors = Sensors()
+    stand_in: bool = Field(False, description="in simulation, take the rate loop from the flown design's model")
 
     @model_validator(mode="after")
     def _check_flyable(self) -> Self:

@@ -24,6 +24,7 @@ from smc_rl_control.sim.draws import Block
 from smc_rl_control.sim.flight_rollout import FlightRollout
 from smc_rl_control.sim.flight_scenario import PositionScenario
 from smc_rl_control.sim.pilot import default_position, position_gains
+from smc_rl_control.sim.stand_in import for_design
 
 
 class Round(NamedTuple):
@@ -130,6 +131,7 @@ def train_position(
     kind = _switching(switching, own)
     estimate = (own is None or own.horizontal.estimate > 0) if estimate is None else estimate
     candidates = _Candidates(design, kind, estimate)
+    scenario = for_design(scenario, design)
     link = scenario.vehicle.rate_loop
     late = scenario.vehicle.replace(rate_loop=link.replace(command_delay=link.command_delay + design.period))
     rollout, late_rollout = (

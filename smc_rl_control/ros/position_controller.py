@@ -12,6 +12,7 @@ from smc_rl_control.ros import messages
 from smc_rl_control.ros.mission import MissionSettings
 from smc_rl_control.ros.node import GraphNode
 from smc_rl_control.ros.stamps import Cadence, stamp_of
+from smc_rl_control.sim.mission import Mission
 from smc_rl_control.sim.pilot import Pilot
 
 START_HEIGHT, START_SPEED = 0.15, 0.3
@@ -23,7 +24,8 @@ class PositionController(GraphNode):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._mission = self.settings.mission(self.design.period) if self.settings.scenario else None
+        settings = self.settings
+        self._mission = Mission(settings.flight(), self.design.period, settings.seed) if settings.scenario else None
         self._free, self._scripted = Pilot(self.design), Pilot(self.design, self._mission)
         self._pilot = self._free
         self._origin: Array = np.zeros(3)

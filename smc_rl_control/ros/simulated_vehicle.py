@@ -15,7 +15,9 @@ from smc_rl_control.ros.fitted_plant import FittedPlant
 from smc_rl_control.ros.parameters import live
 from smc_rl_control.ros.stamps import NANOSECONDS, stamp_of
 from smc_rl_control.ros.vehicle import Vehicle, VehicleSettings
+from smc_rl_control.sim.mission import Mission
 from smc_rl_control.sim.plant import BuiltinPlant, Plant
+from smc_rl_control.sim.stand_in import for_design
 
 STALE_TICKS = 3
 """In real time, a command holds for this many periods; then the vehicle stops turning."""
@@ -52,6 +54,9 @@ class SimulatedVehicle(Vehicle):
 
     def make_plant(self) -> Plant | FittedPlant:
         raise NotImplementedError
+
+    def mission(self) -> Mission:
+        return Mission(for_design(self.settings.flight(), self.design), self.design.period, self.settings.seed)
 
     def start(self) -> None:
         self._absent = set(self.remote_peers)
@@ -131,7 +136,7 @@ class BuiltinVehicle(SimulatedVehicle):
     plant_name = "builtin"
 
     def make_plant(self) -> Plant | FittedPlant:
-        return FittedPlant(self.script) if self.script else BuiltinPlant(self.settings.mission(self.design.period))
+        return FittedPlant(self.script) if self.script else BuiltinPlant(self.mission())
 
 
 class GazeboVehicle(SimulatedVehicle):
@@ -143,5 +148,4 @@ class GazeboVehicle(SimulatedVehicle):
 
         if self.script:
             raise InputError("Gazebo needs the position controller to hold its height; leave scripted false")
-        mission = self.settings.mission(self.design.period)
-        return GazeboPlant(mission, gui=self.settings.gui)
+        return GazeboPlant(self.mission(), gui=self.settings.gui)

@@ -11,12 +11,11 @@ from nav_msgs.msg import Path
 from pydantic import Field
 from visualization_msgs.msg import Marker, MarkerArray
 
-from smc_rl_control.control.vehicle import load_vehicle
+from smc_rl_control.control.vehicle import DEFAULT_VEHICLE, load_vehicle
 from smc_rl_control.ros import messages
 from smc_rl_control.ros.mission import MissionSettings
 from smc_rl_control.ros.node import GraphNode
 from smc_rl_control.ros.parameters import live
-from smc_rl_control.sim.scenario import as_flight, load_scenario
 
 PATH_INTERVAL = 0.25
 """Between publications of the paths, s."""
@@ -78,10 +77,7 @@ class Visualizer(GraphNode):
     def _airframe(self) -> Any:
         """A disc for each rotor, with the front ones in orange."""
         settings = self.settings
-        if settings.vehicle or not settings.scenario:
-            vehicle = load_vehicle(settings.vehicle) if settings.vehicle else load_vehicle()
-        else:
-            vehicle = as_flight(load_scenario(settings.scenario)).vehicle
+        vehicle = settings.flight().vehicle if settings.scenario else load_vehicle(settings.vehicle or DEFAULT_VEHICLE)
         head, discs = messages.header(0, messages.body_frame(self.get_namespace())), []
         for number, place in enumerate(vehicle.rotor_positions()):
             disc = Marker(header=head, ns="rotors", id=number, type=Marker.CYLINDER, frame_locked=True)

@@ -28,6 +28,7 @@ from smc_rl_control.sim.mission import starting_body
 from smc_rl_control.sim.pilot import position_gains
 from smc_rl_control.sim.plant import Hardware, Onboard
 from smc_rl_control.sim.rigid_body import airframe
+from smc_rl_control.sim.stand_in import for_design
 
 BLOCK_STEPS = 4_000_000
 """The most steps that are drawn at once, about 300 MB, unless one episode alone has more."""
@@ -59,6 +60,7 @@ class FlightRollout:
         six_axis: bool = False,
         gains: PositionGains | None = None,
     ) -> None:
+        scenario = for_design(scenario, design)
         self.scenario, self.period = scenario, design.period
         self._column = 0 if isinstance(scenario, PositionScenario) else 1 + axis_index(axis)
         if six_axis and self._column:

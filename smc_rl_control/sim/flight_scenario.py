@@ -83,7 +83,9 @@ class Payload(Section):
 class FlightScenario(Section):
     """The vehicle and what it meets. No controller is told of the mass scale, the payload or the wind."""
 
-    vehicle: Annotated[Vehicle, BeforeValidator(_named_vehicle)] = Field(default_factory=load_vehicle)
+    vehicle: Annotated[Vehicle, BeforeValidator(_named_vehicle)] = Field(
+        default_factory=lambda: load_vehicle().replace(stand_in=True)
+    )
     mass_scales: tuple[Annotated[float, Field(ge=0.2, le=5)], ...] = Field(
         (1.0,), min_length=1, description="of the true mass to the vehicle file's; one is drawn"
     )

@@ -6,7 +6,6 @@ import numpy as np
 
 from smc_rl_control.control.motion import Motion
 from smc_rl_control.control.tree import Array, unpack
-from smc_rl_control.control.vehicle import Vehicle
 from smc_rl_control.sim.draws import blocks
 from smc_rl_control.sim.flight_scenario import Cue, FlightScenario, FlightStimulus, PositionScenario, Surroundings
 from smc_rl_control.sim.rigid_body import Body
@@ -26,8 +25,8 @@ class Mission:
     After the last tick, the last cue and mass stay, and wind and noise play again.
     """
 
-    def __init__(self, scenario: Scenario, period: float, seed: int = 0, vehicle: Vehicle | None = None) -> None:
-        self.scenario, self.period = as_flight(scenario, vehicle), period
+    def __init__(self, scenario: Scenario, period: float, seed: int = 0) -> None:
+        self.scenario, self.period = as_flight(scenario), period
         self.vehicle, self.start = self.scenario.flown_vehicle, starting_body(self.scenario)
         self.tracks_position = isinstance(self.scenario, PositionScenario)
         self.divergence = self.scenario.max_error

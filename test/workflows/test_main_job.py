@@ -24,6 +24,10 @@ def test_autotune_gives_a_certified_design_that_flies_and_explains_itself(cli, p
     cli("analyze", tmp_path / "bag", "-o", tmp_path / "flight.html")
     assert "neural" in (tmp_path / "flight.html").read_text()
 
+    # The log's rate loop is twice as quick as the x500's, which this design sets oscillating.
+    windy = ("fly", tmp_path / "out/design.yaml", "--plant", "gazebo", "--scenario", "field-wind", "--json")
+    assert cli(*windy).json["rms_error"] < 0.003
+
 
 def test_autotune_refuses_a_log_that_never_flew(cli, public_logs, tmp_path):
     result = cli("autotune", public_logs / "px4_ground_handheld.ulg", "-o", tmp_path / "out", "--json", status=1).json

@@ -1,7 +1,6 @@
 # The steps and noise of `field` on the whole vehicle, disturbed by wind alone: its drag on the rotors, which sit
 # above the centre of mass, tilts the vehicle.
 kind: attitude-flight
-vehicle: x500
 wind:
   speed: [7, 9]
   gusts: {speed: [6, 12], duration: 1.2, interval: 2}

@@ -1,6 +1,5 @@
 # The position paper's second case: the helix in strong, changing wind, with a mass 20 % off. Its numbers are ours.
 kind: position
-vehicle: x500
 mass_scales: [0.8, 1.2]           # one of these multiplies the true mass
 wind:
   speed: [7, 9]                   # m/s, from any side: a force of about a quarter of the weight
