@@ -20,7 +20,7 @@ demo: setup
 	$(PIXI) run python examples/demo.py
 
 test: lint
-	$(PIXI) run pytest
+	$(PIXI) run pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(PIXI) run ruff check .
