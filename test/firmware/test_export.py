@@ -94,7 +94,7 @@ def test_a_long_flight_matches_python(neural, axis, start, record_property):
         commands = np.vstack([[output[0], python.step(target, angles[1], rates[1])], commands[:-1]])
         motions = plant.transition @ motions + plant.input @ (commands + 0.05)
         gaps.append(abs(commands[0, 0] - commands[0, 1]))
-    record_property("gaps", np.percentile(gaps, [99, 100]))
+    record_property("gaps", np.percentile(gaps, [99, 100]).tolist())
     assert np.percentile(gaps, 99) <= 1e-4
     assert max(gaps) <= (1e-4 if axis == "roll" else 1e-3)
     assert abs(math.remainder(motions[2, 0] - target, math.tau)) < 0.02

@@ -30,7 +30,7 @@ def test_every_shipped_design_passes_its_self_test_and_flies_as_python_would(nam
     inputs = [pack(AttitudeInput(target, ATTITUDE_TO_BOARD.T @ row[:4], FRD * row[4:7])) for row in measured]
     expected = attitude_block(design).replay(np.array([inputs[0], *inputs]))
     difference = np.abs(FRD * np.array([report.setpoint[:3] for report in reports]) - expected).max()
-    record_property("errors", (worst, difference))
+    record_property("errors", (worst, float(difference)))
     if design.law != "sign":  # σ is zero at the first tick, where rounding picks the sign.
         assert difference <= 1e-4
 
