@@ -142,9 +142,11 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def check_writable(path: Path, *inputs: str | Path) -> None:
-    """Fail now, and not after a long job, if the file cannot be written or is one of the job's inputs."""
-    if any(path.resolve() == Path(each).resolve() for each in inputs):
-        raise InputError(f"{path} is an input, and would be lost; name another file to write")
+    """Fail now, and not after a long job, if the file cannot be written or is an input, or part of a bag that is."""
+    of_bag = path.suffix in (".mcap", ".db3") or path.name == "metadata.yaml"
+    for each in filter(Path.exists, map(Path, inputs)):
+        if path.exists() and (path.samefile(each) or (of_bag and path.resolve().parent.samefile(each))):
+            raise InputError(f"{path} is an input, and would be lost; name another file to write")
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
         raise InputError(f"{path} cannot be written: it is a folder, or its folder is not writable")

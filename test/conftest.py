@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -42,5 +43,5 @@ def public_logs():
     """Other people's recordings, which are not part of this repository."""
     folder = ROOT.parent / "shared" / "logs"
     if not folder.is_dir():
-        pytest.skip(f"no public flight logs in {folder}")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no public flight logs in {folder}")
     return folder

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from smc_rl_control.cli.common import JsonOption, emit, note, table
-from smc_rl_control.cli.log_options import LogsArgument, protect_logs, reads_logs
+from smc_rl_control.cli.log_options import LogsArgument, reads_logs
 from smc_rl_control.errors import InputError
 from smc_rl_control.logs.options import LogOptions
 
@@ -31,7 +31,8 @@ def analyze(
     from smc_rl_control.analysis.page import csv_text
     from smc_rl_control.logs.read import read_flights
 
-    protect_logs(logs, output, csv)
+    for written in filter(None, (output, csv)):
+        files.check_writable(written, *logs)
     if csv and csv.resolve() == output.resolve():
         raise InputError("--csv and --output must be different files")
     read = read_flights(logs, log_options)

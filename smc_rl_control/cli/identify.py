@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from smc_rl_control.cli.common import JsonOption, emit, note, table
-from smc_rl_control.cli.log_options import LogsArgument, protect_logs, reads_logs
+from smc_rl_control.cli.log_options import LogsArgument, reads_logs
 from smc_rl_control.logs.options import LogOptions
 
 if TYPE_CHECKING:
@@ -26,9 +26,10 @@ def identify(
 ) -> None:
     """Fit the rate loop to flight logs. Exits 1 unless roll and pitch can be trusted."""
     from smc_rl_control.analysis.identification import identify
+    from smc_rl_control.files import check_writable
     from smc_rl_control.logs.read import read_flights
 
-    protect_logs(logs, output)
+    check_writable(output, *logs)
     found = identify(read_flights(logs, log_options))
     written = found.trusted or (allow_untrusted and any(axis.model for axis in found.axes.values()))
     if written:

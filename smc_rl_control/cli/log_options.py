@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from smc_rl_control.errors import InputError
 from smc_rl_control.logs.options import LogOptions
 
 LogsArgument = Annotated[
@@ -59,13 +58,3 @@ def reads_logs(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     with_options.__annotations__ = {item.name: item.annotation for item in [*own, *shared]}
     return with_options
-
-
-def protect_logs(logs: list[Path], *outputs: Path | None) -> None:
-    """Refuse to write over a log, or over a file of a bag."""
-    for output in filter(None, outputs):
-        for log in logs:
-            if output.exists() and log.exists():
-                in_bag = output.suffix in (".mcap", ".db3") or output.name == "metadata.yaml"
-                if output.samefile(log) or (in_bag and output.resolve().parent.samefile(log)):
-                    raise InputError(f"{output} is part of the log being read; write to another file")

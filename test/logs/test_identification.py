@@ -164,4 +164,6 @@ def test_a_refusal_writes_nothing_unless_asked_and_never_over_the_log(cli, tmp_p
     assert not output.exists()
     cli("identify", log, "-o", output, "--allow-untrusted", status=1)
     assert not load_model(output).axes.roll.trusted
-    assert "part of the log" in cli("identify", log, "-o", log, status=2).stderr
+    assert "is an input" in cli("identify", log, "-o", log, status=2).stderr
+    (metadata := tmp_path / "metadata.yaml").write_text("of a bag")
+    assert "is an input" in cli("analyze", tmp_path, "-o", metadata, status=2).stderr
